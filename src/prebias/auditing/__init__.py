@@ -1,0 +1,1 @@
+"""Groups, strata and verdicts on a table."""

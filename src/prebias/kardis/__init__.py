@@ -1,0 +1,1 @@
+"""The kardis test of Yik et al. (2022)."""

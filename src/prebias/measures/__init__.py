@@ -1,0 +1,1 @@
+"""Proportionality, separability and forecasts: arrays in, numbers out."""

@@ -1,0 +1,1 @@
+"""The papers' claims, set against this run's tables."""

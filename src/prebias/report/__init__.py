@@ -1,0 +1,1 @@
+"""Figures, pages and terminal text, from finished results only."""

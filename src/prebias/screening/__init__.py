@@ -1,0 +1,1 @@
+"""Classes at risk in a labelled dataset."""

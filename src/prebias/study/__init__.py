@@ -1,0 +1,1 @@
+"""The study of Schneider et al. (2019): splits, training and correlations."""
