@@ -1,0 +1,8 @@
+name: prebias
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - pip
+  - pip:  # conda-forge has no Snakemake.
+      - --requirement requirements.lock
+      - --editable .

@@ -1,0 +1,26 @@
+"""How far compressed input may expand."""
+
+import zipfile
+from pathlib import Path
+
+from prebias.errors import InputError
+
+ALWAYS_ALLOWED = 512 * 2**20
+MAX_RATIO = 100
+
+
+def check_expansion(path: Path, size: int) -> None:
+    """Refuse a file whose content, `size` bytes so far, is out of all proportion to it."""
+    limit = max(ALWAYS_ALLOWED, MAX_RATIO * path.stat().st_size)
+    if size > limit:
+        raise InputError(
+            f"{path} expands past the limit of {limit // 2**20:,} MB (the larger of "
+            f"{ALWAYS_ALLOWED // 2**20} MB and {MAX_RATIO} times its own size). "
+            "If you trust it, save it uncompressed."
+        )
+
+
+def check_archive(path: Path) -> None:
+    """Refuse a zip archive by the sizes that it declares, which its reader enforces."""
+    with zipfile.ZipFile(path) as archive:
+        check_expansion(path, sum(member.file_size for member in archive.infolist()))
