@@ -19,7 +19,23 @@ PathLike = str | os.PathLike[str]
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe leads.
 _FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?$)[=+\-@\t\r]")
-_TEXT_COLUMNS = ("class_a", "class_b", "minority", "class", "category", "dataset", "case", "recipe")
+_TEXT_COLUMNS = (
+    "class_a",
+    "class_b",
+    "minority",
+    "class",
+    "category",
+    "dataset",
+    "stated",
+    "case",
+    "recipe",
+    "title",
+    "claim",
+    "fitted_on",
+    "tested_on",
+    "confused_with",
+    "measured_confusion",
+)
 _REMEDY = "Delete it and run again."
 
 

@@ -1,6 +1,5 @@
 """Gather one column over the batches of a table, and turn it into categories."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +9,7 @@ import pyarrow as pa
 
 from prebias.data.arrow import from_texts
 from prebias.data.categories import categorise, encode, key, spellings, twin_notes
+from prebias.data.leaks import ID_ROWS, looks_like_id
 from prebias.data.numbers import parse_numbers, strays
 from prebias.data.tables import Table
 from prebias.errors import InputError
@@ -17,8 +17,6 @@ from prebias.errors import InputError
 MAX_GROUPS, MAX_OUTCOMES = 1000, 50
 MAX_UNBINNED = 12
 _QUARTILES = 4
-_ID_ROWS = 20
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no)$)|[a-z]I[Dd]$")
 
 Bins = int | Sequence[float] | None
 
@@ -30,14 +28,6 @@ class Column:
     names: list[str]
     codes: np.ndarray
     notes: list[str]
-
-
-def looks_like_id(name: str, values: np.ndarray) -> bool:
-    """Whole numbers, all different, that count up or go by an ID's name."""
-    if len(values) < _ID_ROWS or not np.array_equal(values, np.round(values)):
-        return False
-    dense = np.ptp(values) < 1.5 * len(values)
-    return bool(dense or _ID_NAME.search(name)) and len(np.unique(values)) == len(values)
 
 
 class Gatherer:
@@ -117,7 +107,7 @@ class Gatherer:
                 return Column(column.names, column.codes[cells], column.notes)
         if len(names) > self.limit:
             raise self._refusal(from_texts(names))
-        if len(names) >= _ID_ROWS and len(names) > 0.8 * rows.sum():
+        if len(names) >= ID_ROWS and len(names) > 0.8 * rows.sum():
             raise InputError(
                 f"Column {self.name!r} looks like an ID: it has {len(names):,} different values "
                 f"in {int(rows.sum()):,} rows, past the limit of 80%."

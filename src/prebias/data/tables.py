@@ -32,6 +32,10 @@ class Reading:
     encoding: str = "utf-8"
     decimal: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be . or , and not {self.decimal!r}.")
+
 
 @contextmanager
 def _explained(where: str, encoding: str) -> Iterator[None]:
@@ -55,7 +59,7 @@ def _explained(where: str, encoding: str) -> Iterator[None]:
         raise InputError(f"Cannot read {where}: {cause}.") from error
 
 
-def _array(values: Any) -> pa.Array:
+def as_arrow(values: Any) -> pa.Array:
     """A column of a data frame or a sheet. One of mixed types becomes text."""
     try:
         return pa.array(values, from_pandas=True)
@@ -67,7 +71,7 @@ def _array(values: Any) -> pa.Array:
 
 def _in_memory(column: Callable[[int], Any]) -> _Read:
     def read(indices: Sequence[int]) -> Iterator[pa.Table]:
-        table = pa.table({str(index): _array(column(index)) for index in indices})
+        table = pa.table({str(index): as_arrow(column(index)) for index in indices})
         for start in range(0, len(table), _BATCH_ROWS):
             yield table.slice(start, _BATCH_ROWS)
 

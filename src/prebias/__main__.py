@@ -1,0 +1,3 @@
+from prebias.cli import main
+
+main()

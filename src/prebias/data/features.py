@@ -1,0 +1,150 @@
+"""Turn columns of any kind and scale into the float rows that measures and networks take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prebias.data.arrow import to_floats
+from prebias.data.categories import categorise, encode, spellings
+from prebias.data.numbers import as_text, parse_numbers, strays
+from prebias.errors import InputError
+
+MAX_CELLS = 2**30
+MAX_LEVELS = 50
+_SHARED_SCALE_COLUMNS = 32
+_BLOCK_CELLS = 2**20
+
+
+@dataclass(frozen=True)
+class Features:
+    """Rows × columns of numbers, NaN where missing. Columns in `levels` hold category codes."""
+
+    values: np.ndarray
+    names: Sequence[str]
+    levels: dict[int, int] = field(default_factory=dict)
+    pixels: bool = False
+
+    def without(self, dropped: Sequence[int]) -> "Features":
+        if not dropped:
+            return self
+        kept = [index for index in range(len(self.names)) if index not in dropped]
+        levels = {new: self.levels[old] for new, old in enumerate(kept) if old in self.levels}
+        return Features(self.values[:, kept], [self.names[i] for i in kept], levels, self.pixels)
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {columns:,} features are past the limit of {MAX_CELLS:,} values."
+        )
+
+
+def category_codes(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarray]:
+    """A column's categories, and each row's one (-1 if empty)."""
+    values, codes = encode(cells, name)
+    names, merged = categorise(spellings(values, name), np.bincount(codes, minlength=len(values)))
+    return names, merged[codes]
+
+
+def _dates(cells: pa.Array) -> np.ndarray | None:
+    """Timestamps, or text in ISO 8601 form, as numbers."""
+    try:
+        if not pa.types.is_temporal(cells.type):
+            pc.cast(cells.drop_null()[:20], pa.timestamp("us"))
+        elif pa.types.is_time(cells.type) or pa.types.is_duration(cells.type):
+            return to_floats(cells.view(pa.int64() if cells.type.bit_width == 64 else pa.int32()))
+        return to_floats(pc.cast(cells, pa.timestamp("us"), safe=False).view(pa.int64()))
+    except pa.ArrowException:
+        return None
+
+
+def column_values(
+    cells: pa.ChunkedArray, name: str, decimal: str | None, *, doubtful_point: bool
+) -> tuple[np.ndarray, int | None]:
+    """A column as numbers, or else as category codes with their number."""
+    flat = cells.combine_chunks()
+    if pa.types.is_dictionary(flat.type):
+        flat = flat.dictionary_decode()
+    numbers = parse_numbers(flat, name, decimal, doubtful_point=doubtful_point)
+    if numbers is None and not pa.types.is_boolean(flat.type):
+        numbers = _dates(flat)
+    if numbers is not None:
+        return numbers, None
+    names, codes = category_codes(cells, name)
+    if len(names) > MAX_LEVELS // 4:
+        share, stray = strays(as_text(pc.unique(flat), name), name)
+        if stray and share < 0.2:
+            raise InputError(
+                f"Column {name!r} holds numbers, but also {stray!r}. Mend or empty that cell, "
+                "or leave the column out with --ignore."
+            )
+    return codes.astype(float), len(names)
+
+
+def _one_hot(codes: np.ndarray) -> np.ndarray:
+    """Empty is a category too. Past the commonest, rows share the code of all zeros."""
+    codes = codes.astype(np.intp) + 1
+    rows = np.bincount(codes)
+    commonest = np.argsort(-rows, kind="stable")[: min(MAX_LEVELS, np.count_nonzero(rows))]
+    return codes[:, None] == commonest
+
+
+def _offsets_and_scales(values: np.ndarray, *, pixels: bool) -> tuple[np.ndarray, np.ndarray]:
+    low, high = (np.nan_to_num(f.reduce(values).astype(float)) for f in (np.fmin, np.fmax))
+    spans = high - low
+    varied = spans[spans > 0]
+    if pixels:
+        return np.full_like(low, low.min()), np.full_like(low, high.max() - low.min())
+    # Columns that mostly share one range are pixels in all but name. Standardising them would
+    # blow up the ones that are almost always zero.
+    shared = len(varied) >= _SHARED_SCALE_COLUMNS
+    if shared and np.isclose(varied, np.median(varied), rtol=0.01, atol=0).mean() >= 0.5:
+        return low, spans
+    sums = np.zeros((3, values.shape[1]))
+    for block in np.array_split(values, values.size // _BLOCK_CELLS + 1):
+        unit = (block - low) / np.where(spans > 0, spans, 1)
+        filled = ~np.isnan(unit)
+        unit[~filled] = 0
+        sums += filled.sum(axis=0), unit.sum(axis=0), np.einsum("ij,ij->j", unit, unit)
+    mean, square = sums[1:] / np.maximum(sums[0], 1)
+    return low + mean * spans, np.sqrt(np.maximum(square - mean**2, 0)) * spans
+
+
+def scaled(features: Features, fitted: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Float32 rows on one scale, which only the `fitted` rows decide.
+
+    Pixels run from 0 to 1, other numbers are standardised, categories are one-hot, and a column
+    with gaps gets its mean there and a second column that marks them.
+    """
+    values = features.values
+    extras = [_one_hot(values[:, index]) for index in features.levels]
+    if features.levels:
+        values = np.delete(values, list(features.levels), axis=1)
+    gaps = np.zeros(0, np.intp)
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        values = np.where(np.isfinite(values), values, np.nan)
+        gaps = np.flatnonzero(np.isnan(values).any(axis=0))
+        extras.append(np.isnan(values[:, gaps]))
+    rows, width = values.shape
+    check_cells(rows, total := width + sum(extra.shape[1] for extra in extras))
+    result = np.empty((rows, total), np.float32)
+    if width:
+        offsets, scales = _offsets_and_scales(values[fitted], pixels=features.pixels)
+        precision = np.float32 if values.dtype.itemsize <= 2 else float
+        offsets, scales = (
+            offsets.astype(precision),
+            np.where(scales > 0, scales, 1).astype(precision),
+        )
+        step = max(_BLOCK_CELLS // width, 1)
+        for start in range(0, rows, step):
+            block = slice(start, start + step)
+            np.divide(values[block] - offsets, scales, out=result[block, :width])
+    for column in gaps:
+        filled = result[fitted, column][~np.isnan(result[fitted, column])]
+        np.nan_to_num(result[:, column], copy=False, nan=filled.mean() if len(filled) else 0)
+    if extras:
+        result[:, width:] = np.hstack(extras)
+    return result

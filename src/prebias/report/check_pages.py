@@ -1,0 +1,167 @@
+"""The pages that publish how well the screen and the audit held up."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from prebias.report.content import Block, Grid, Heading, Picture, Text
+from prebias.report.pages import write_page
+from prebias.report.style import COLOURS, GREY, MARKERS, error_bars, legend_below, panels, save
+from prebias.report.words import interval, number, percent, points, short
+
+_VERSIONS = {
+    "whole": "As it is",
+    "tenth": "Some classes at 10%",
+    "hundredth": "Some classes at 1%",
+    "tail": "A long tail",
+}
+
+
+def _forecasts(classes: pd.DataFrame, accuracy: pd.DataFrame) -> Figure:
+    rows = math.ceil(len(accuracy) / 3)
+    figure, axes = panels(0.8 + 2.3 * rows, rows, 3, "Forecast against measured recall")
+    for each, summary in zip(axes, accuracy.to_dict("records"), strict=False):
+        for index, (version, label) in enumerate(_VERSIONS.items()):
+            table = classes[
+                (classes["dataset"] == summary["dataset"]) & (classes["version"] == version)
+            ]
+            x, y, low, high = (
+                100 * table[name]
+                for name in ("forecast_recall", "measured_recall", "repeat_min", "repeat_max")
+            )
+            style = {"color": COLOURS[index], "markersize": 3, "elinewidth": 0.6}
+            each.errorbar(x, y, error_bars(y, low, high), fmt=MARKERS[index], label=label, **style)
+        each.axline((100, 100), slope=1, color=GREY, linewidth=0.7, zorder=0)
+        title = f"{short(summary['dataset'], 16)}: r = {number(summary['pearson'])}"
+        each.set(title=title, xlabel="Forecast recall (%)", ylabel="Measured recall (%)")
+    for unused in axes[len(accuracy) :]:
+        unused.remove()
+    legend_below(figure, axes[0])
+    return figure
+
+
+def write_screen_check(
+    folder: Path, classes: pd.DataFrame, accuracy: pd.DataFrame, advice: pd.DataFrame
+) -> None:
+    save(partial(_forecasts, classes, accuracy), folder / "forecasts")
+    misses = classes.assign(miss=(classes["forecast_recall"] - classes["measured_recall"]).abs())
+    blocks: list[Block] = [
+        Grid(
+            [
+                "Dataset",
+                "Rows",
+                "Forecasts",
+                "r",
+                "Mean error",
+                "Mean bias",
+                "Worst error",
+                "Inside the interval",
+            ],
+            [
+                [
+                    row["dataset"],
+                    f"{row['rows']:,}",
+                    str(row["forecasts"]),
+                    number(row["pearson"], 3),
+                    *(points(row[name]) for name in ("mean_error", "mean_bias", "worst_error")),
+                    percent(row["interval_coverage"], 0),
+                ]
+                for row in accuracy.to_dict("records")
+            ],
+            tuple(range(1, 8)),
+        ),
+        Text("Errors are in points of recall. A positive bias means that forecasts are too high."),
+        Picture("forecasts.png", "Each class of each version. Bars span the networks trained."),
+        Heading("Does the advice hold?"),
+        Text("Classes at risk in the thinned versions, and their recall once all rows are back."),
+        Grid(
+            [
+                "Cause named",
+                "Classes",
+                "Really thinned",
+                "Mean gain (points)",
+                "Gained 5 points or more",
+                "Rival confirmed",
+            ],
+            [
+                [
+                    row["cause"],
+                    str(row["classes"]),
+                    str(row["were_thinned"]),
+                    points(row["mean_gain"]),
+                    str(row["gained_five_points"]),
+                    str(row["rival_confirmed"]),
+                ]
+                for row in advice.to_dict("records")
+            ],
+            tuple(range(1, 6)),
+        ),
+        Heading("The worst misses of each dataset"),
+        Grid(
+            ["Dataset", "Version", "Class", "Rows", "Forecast", "Measured"],
+            [
+                [
+                    row["dataset"],
+                    _VERSIONS[row["version"]],
+                    row["class"],
+                    f"{row['rows']:,}",
+                    percent(row["forecast_recall"]),
+                    percent(row["measured_recall"]),
+                ]
+                for _, table in misses.groupby("dataset", sort=False)
+                for row in table.nlargest(3, "miss").to_dict("records")
+            ],
+            (3, 4, 5),
+        ),
+    ]
+    write_page(folder / "README.md", "How well the screen forecasts recall", blocks)
+
+
+def write_audit_check(folder: Path, table: pd.DataFrame, alpha: float) -> None:
+    worst = table.loc[table["false_alarms"].idxmax()]
+    valid = table[table["chi_squared_valid"]]
+    ratios = valid["power"] / valid["chi_squared_power"]
+    blocks: list[Block] = [
+        Text(
+            f"At α = {alpha:g}, the audit raised a false alarm in"
+            f" {percent((table['false_alarms'] @ table['draws']) / table['draws'].sum())} of all"
+            f" families. Its worst setting has {percent(worst['false_alarms'])} (95% interval"
+            f" {interval(100 * worst['low'], 100 * worst['high'], 1)}), and"
+            f" {(table['low'] > alpha).sum()} of {len(table)} settings have an interval wholly"
+            f" above α. Chi-squared reaches {percent(table['chi_squared_false_alarms'].max())}."
+            f" Where chi-squared is valid, the audit has {percent(ratios.min(), 0)} to"
+            f" {percent(ratios.max(), 0)} of its power.",
+            "lead",
+        ),
+        Grid(
+            [
+                "Outcomes",
+                "Groups",
+                "Reference rows",
+                "Families",
+                "False alarms",
+                "Chi-squared's",
+                "Power",
+                "Chi-squared's, where valid",
+            ],
+            [
+                [
+                    *(
+                        f"{row[name]:,}"
+                        for name in ("outcomes", "groups", "reference_rows", "draws")
+                    ),
+                    *(
+                        percent(row[name])
+                        for name in ("false_alarms", "chi_squared_false_alarms", "power")
+                    ),
+                    percent(row["chi_squared_power"]) if row["chi_squared_valid"] else "",
+                ]
+                for row in table.to_dict("records")
+            ],
+            tuple(range(8)),
+        ),
+    ]
+    write_page(folder / "README.md", "False alarms and power of the audit", blocks)

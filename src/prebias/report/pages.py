@@ -1,0 +1,40 @@
+"""Blocks as a self-contained HTML page, or as Markdown."""
+
+import base64
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from prebias.files import PathLike, write_text
+from prebias.report.content import TONES, Block
+from prebias.report.words import printable
+
+
+def data_uri(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def write_page(path: PathLike, title: str, blocks: Sequence[Block]) -> None:
+    """Markdown if the path ends in .md, and otherwise HTML with its pictures inside."""
+
+    def embedded(source: str) -> str:
+        if source.startswith("data:"):
+            return source
+        return data_uri((Path(path).parent / source).read_bytes(), "image/png")
+
+    templates = Environment(
+        loader=PackageLoader("prebias.report"),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["embedded"] = embedded
+    templates.filters["plain"] = lambda text: re.sub(
+        r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", printable(text)
+    )
+    template = templates.get_template("page.md" if Path(path).suffix == ".md" else "page.html")
+    write_text(path, template.render(title=title, blocks=blocks, tones=TONES))

@@ -1,0 +1,74 @@
+"""A screening as a page with figures."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from prebias.files import PathLike
+from prebias.report import screen_summary as summary
+from prebias.report.content import Picture
+from prebias.report.pages import write_page
+from prebias.report.pair_map import MAP_CLASSES, pair_map
+from prebias.report.style import BLUE, GREY, ORANGE, RED, error_bars, inline, legend_below, panels
+from prebias.report.words import percent, short
+from prebias.screening.classes import FEW_ROWS, OVERLAP
+from prebias.screening.screen import Screening
+
+_PLOTTED = 30
+_LOOKS = {
+    FEW_ROWS: ("At risk: too few rows", ORANGE, "^"),
+    OVERLAP: ("At risk: overlap", RED, "s"),
+    None: ("Not at risk", BLUE, "o"),
+}
+
+
+def _recalls(result: Screening) -> Figure:
+    classes = result.classes[:_PLOTTED]
+    figure, (left, right) = panels(
+        1.3 + 0.24 * len(classes), 1, 2, sharey=True, width_ratios=[2, 1]
+    )
+    for cause, (label, colour, marker) in _LOOKS.items():
+        if places := [index for index, each in enumerate(classes) if each.cause == cause]:
+            recall, low, high = (
+                [100 * getattr(classes[index], name) for index in places]
+                for name in ("forecast_recall", "low", "high")
+            )
+            bars = error_bars(recall, low, high)
+            left.errorbar(
+                recall, places, xerr=bars, fmt=marker, color=colour, capsize=2, label=label
+            )
+    left.set_yticks(range(len(classes)), [short(each.name) for each in classes])
+    left.set(xlabel="Forecast recall (%)", ylim=(len(classes) - 0.4, -0.6))
+    bars = right.barh(range(len(classes)), [each.rows for each in classes], 0.6, color=GREY)
+    right.bar_label(bars, fmt="{:,.0f}", padding=3, size=7.5)
+    right.set(xlabel="Rows", xticks=[], xmargin=0.3)
+    legend_below(figure, left)
+    return figure
+
+
+def _confusions(result: Screening) -> Figure:
+    place = {each.name: index for index, each in enumerate(result.classes[:MAP_CLASSES])}
+    values = np.full((len(place), len(place)), np.nan)
+    for pair in result.pairs:
+        if pair.class_a in place and pair.class_b in place:
+            a, b = sorted((place[pair.class_a], place[pair.class_b]))
+            values[b, a] = 100 * pair.confusion
+    return pair_map("", list(place), values, "Forecast confusion (%)")
+
+
+def write_screen_page(path: PathLike, result: Screening, name: str) -> None:
+    blocks = list(summary.headline(result))
+    if result.pairs:
+        cut = f" The worst {_PLOTTED} are shown." * (len(result.classes) > _PLOTTED)
+        caption = f"Each class's forecast recall with its 95% interval, beside its size.{cut}"
+        blocks.append(Picture(inline(partial(_recalls, result)), caption))
+    blocks += [*summary.class_blocks(result, 2000), *summary.pair_blocks(result, 20)]
+    if result.pairs:
+        worst = result.pairs[0]
+        caption = (
+            f"{worst.class_a} and {worst.class_b} are confused most: on average "
+            f"{percent(worst.confusion)} of each is taken for the other."
+        )
+        blocks.append(Picture(inline(partial(_confusions, result)), caption))
+    write_page(path, f"Screening of {name}", blocks)

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+from prebias.auditing.audit import audit
+from prebias.files import read_json, write_json
+from prebias.pipeline.logs import logged
+from prebias.report.audit_page import write_audit_page
+from prebias.report.terminal import plain
+
+with logged(snakemake.log[0]):
+    options = read_json(snakemake.input.settings)["entry"]
+    file = Path(options.pop("file"))
+    result = audit(file, **options)
+    write_json(snakemake.output.findings, plain(result))
+    write_audit_page(snakemake.output.page, result, file.name)

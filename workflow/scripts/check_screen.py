@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pandas as pd
+
+from prebias.files import write_csv
+from prebias.pipeline.logs import logged
+from prebias.report.check_pages import write_screen_check
+from prebias.screening.accuracy import accuracy_rows, advice_rows, complete
+
+with logged(snakemake.log[0]):
+    classes = pd.concat(map(complete, snakemake.input.classes), ignore_index=True)
+    tables = {
+        "classes": classes,
+        "accuracy": pd.DataFrame(accuracy_rows(classes)),
+        "advice": pd.DataFrame(advice_rows(classes)),
+    }
+    for name, table in tables.items():
+        write_csv(snakemake.output[name], table.to_dict("records"))
+    write_screen_check(Path(snakemake.output.page).parent, **tables)

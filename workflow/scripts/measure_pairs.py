@@ -1,0 +1,13 @@
+from prebias.data.datasets import Dataset
+from prebias.files import read_json, write_csv, write_json
+from prebias.pipeline.logs import logged
+from prebias.study.design import choose_pairs
+from prebias.study.pairs import measure_pairs
+
+with logged(snakemake.log[0]):
+    design = read_json(snakemake.input.settings)
+    data = Dataset.load(snakemake.input.dataset)
+    pairs = choose_pairs(len(data.classes), design["max_pairs"], design["seed"])
+    rows, seconds = measure_pairs(data, pairs)
+    write_csv(snakemake.output.pairs, rows)
+    write_json(snakemake.output.timings, seconds)

@@ -1,0 +1,13 @@
+from prebias.data.fetch import verify
+from prebias.files import read_json, write_csv
+from prebias.pipeline.logs import logged
+from prebias.replication.cases import run_case
+
+with logged(snakemake.log[0]):
+    settings = read_json(snakemake.input.settings)
+    results = [
+        run_case(name, case, [verify(*each) for each in files.items()], settings["alpha"])
+        for name, (case, files) in settings["cases"].items()
+    ]
+    write_csv(snakemake.output.cases, (summary for summary, _ in results))
+    write_csv(snakemake.output.distributions, (row for _, rows in results for row in rows))

@@ -1,0 +1,10 @@
+from prebias.data.datasets import Dataset
+from prebias.files import read_json, write_csv
+from prebias.pipeline.logs import logged
+
+with logged(snakemake.log[0]):
+    from prebias.screening.experiment import check_rows  # TensorFlow's greeting goes to the log.
+
+    design = read_json(snakemake.input.settings)
+    data = Dataset.load(snakemake.input.dataset)
+    write_csv(snakemake.output[0], check_rows(data, design["name"], design))
