@@ -1,4 +1,72 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
 from hypothesis import settings
+from project import Project
+
+from prebias import cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Bickel, Hammel and O'Connell (1975): men admitted and rejected, then women.
+BERKELEY = {
+    "A": (512, 313, 89, 19),
+    "B": (353, 207, 17, 8),
+    "C": (120, 205, 202, 391),
+    "D": (138, 279, 131, 244),
+    "E": (53, 138, 94, 299),
+    "F": (22, 351, 24, 317),
+}
+
+
+@pytest.fixture
+def berkeley():
+    cells = [(g, d) for g in ("male", "female") for d in ("admitted", "rejected")]
+    rows = [(name, *c, n) for name, ns in BERKELEY.items() for c, n in zip(cells, ns, strict=True)]
+    return pd.DataFrame(rows, columns=["department", "gender", "decision", "applicants"])
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run `prebias` in this process. Returns its exit code, output and error output."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["prebias", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        out, err = capsys.readouterr()
+        return stopped.value.code, json.loads(out) if out and "--json" in arguments else out, err
+
+    return run
+
+
+@pytest.fixture
+def capped():
+    """Run Python code in a new process that may hold 1 GB of data. Returns its error output."""
+
+    def run(code):
+        cap = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))\n"
+        process = subprocess.run(
+            [sys.executable, "-c", cap + code], capture_output=True, text=True, timeout=60
+        )
+        return process.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A small project that has run to the end, unbroken."""
+    project = Project.create(tmp_path_factory.mktemp("finished"))
+    project.run()
+    return project
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    """A copy to change. Copying keeps the files' times."""
+    return finished.copy(tmp_path)

@@ -104,9 +104,12 @@ def read_csv(path: PathLike, rows: int | None = None) -> "pd.DataFrame":
     if content.strip():
         converters = dict.fromkeys(_TEXT_COLUMNS, _text)
         try:
-            table = pd.read_csv(io.BytesIO(content), converters=converters)
+            table = pd.read_csv(
+                io.BytesIO(content), converters=converters, keep_default_na=False, na_values=[""]
+            )
         except ValueError as error:
             raise InputError(f"{path} is damaged ({error}). {_REMEDY}") from error
+        table = table.fillna({name: "" for name in _TEXT_COLUMNS if name in table})
     if rows is not None and len(table) != rows:
         raise InputError(
             f"{path} is truncated or damaged: it has {len(table)} rows, not {rows}. {_REMEDY}"

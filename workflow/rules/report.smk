@@ -1,22 +1,27 @@
+# Plain paths: through `rules.x.output`, `make redraw` could not keep other rules from running.
+STUDIES = [f"{RESULTS}/study/{dataset}" for dataset in plan.datasets]
+TIMINGS = [f"{study}/timings.json" for study in STUDIES]
+MEASURED = [
+    *expand("{study}/{name}", study=STUDIES, name=["models.csv", "dataset.json", "pairs.csv"]),
+    *expand(f"{RESULTS}/audit/{{name}}.csv", name=["kardis", "distributions", "simulation"]),
+]
+PROVENANCE = f"{RESULTS}/provenance.json"
+ANALYSIS = [
+    *expand("{study}/{name}.csv", study=STUDIES, name=["correlations", "splits"]),
+    f"{RESULTS}/study/recall_model.csv",
+    f"{RESULTS}/claims.csv",
+]
+
+
 rule analyse:
     input:
-        expand(rules.collect_models.output, dataset=plan.datasets),
-        expand(rules.measure_pairs.output.pairs, dataset=plan.datasets),
-        rules.run_cases.output,
-        rules.simulate_kardis.output,
+        MEASURED,
         settings=lambda _: plan.settings(
             "analysis", ("kardis", "measures", "replication", "study"), config=plan.used_config()
         ),
     output:
-        expand(
-            "{folder}/study/{dataset}/{name}.csv",
-            folder=RESULTS,
-            dataset=plan.datasets,
-            name=["correlations", "splits"],
-        ),
-        f"{RESULTS}/study/recall_model.csv",
-        f"{RESULTS}/claims.csv",
-        provenance=f"{RESULTS}/provenance.json",
+        ANALYSIS,
+        provenance=PROVENANCE,
     log:
         f"{LOGS}/analyse.log",
     conda:
@@ -27,8 +32,8 @@ rule analyse:
 
 rule draw_study:
     input:
-        rules.analyse.output,
-        provenance=rules.analyse.output.provenance,
+        ANALYSIS,
+        provenance=PROVENANCE,
         style=drawing_code,
     output:
         figures(*(f"{{dataset}}/{name}" for name in STUDY_FIGURES)),
@@ -42,8 +47,8 @@ rule draw_study:
 
 rule draw_summary:
     input:
-        rules.analyse.output,
-        provenance=rules.analyse.output.provenance,
+        ANALYSIS,
+        provenance=PROVENANCE,
         style=drawing_code,
     output:
         figures("correlations", "simulation", *(f"kardis/{case}" for case in plan.cases)),
@@ -58,9 +63,9 @@ rule draw_summary:
 rule write_report:
     input:
         expand(rules.draw_study.output, dataset=plan.datasets),
-        expand(rules.measure_pairs.output.timings, dataset=plan.datasets),
+        TIMINGS,
         rules.draw_summary.output,
-        provenance=rules.analyse.output.provenance,
+        provenance=PROVENANCE,
     output:
         f"{RESULTS}/report.html",
         f"{RESULTS}/README.md",

@@ -17,6 +17,7 @@ from prebias.errors import InputError
 MAX_GROUPS, MAX_OUTCOMES = 1000, 50
 MAX_UNBINNED = 12
 _QUARTILES = 4
+_PLACEHOLDERS = ("?", "-", "n/a", "#n/a", "nan", "null")
 
 Bins = int | Sequence[float] | None
 
@@ -112,7 +113,13 @@ class Gatherer:
                 f"Column {self.name!r} looks like an ID: it has {len(names):,} different values "
                 f"in {int(rows.sum()):,} rows, past the limit of 80%."
             )
-        return Column(names, codes[cells], twin_notes(self.name, names))
+        notes = [
+            f"In {self.name}, {name!r} was taken as a value. If it means missing, add "
+            f"--where {self.name + '!=' + name!r}."
+            for name in names
+            if key(name) in _PLACEHOLDERS
+        ]
+        return Column(names, codes[cells], twin_notes(self.name, names) + notes)
 
     def _binned(self, numbers: np.ndarray, weights: np.ndarray) -> Column:
         present = np.isfinite(numbers) & (weights > 0)

@@ -6,6 +6,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from prebias.data.header import SEARCHED_ROWS, find_header, is_blank
@@ -67,7 +69,10 @@ class Delimited:
         first = next(self._rest, b"").removeprefix(codecs.BOM_UTF8)
         head = list(islice(io.StringIO(self._text(first), newline=""), 4 * SEARCHED_ROWS))
         if any("\0" in line for line in head):
-            raise UnicodeError("it holds NUL bytes")
+            raise InputError(
+                f"{path} holds NUL characters, so it is not {encoding} text. If it was saved as "
+                "Unicode text, add --encoding utf-16."
+            )
         layouts = []
         for separator in SEPARATORS:
             reader, rows, ends = csv.reader(head, delimiter=separator), [], [0]
@@ -121,6 +126,13 @@ class Delimited:
             return None
         if ragged:
             raise self._ragged(text)
+        if all(pc.min(pc.binary_length(column)).as_py() == 0 for column in table.columns):
+            # Spreadsheets save an empty row as separators, which only the text can tell from a
+            # row whose wanted cells are empty.
+            separator = re.escape(self.separator).encode()
+            without, found = re.subn(rb"\n(?:%b)+ *(?=[\r\n]|\Z)" % separator, b"", b"\n" + text)
+            if found:
+                return self._parse(memoryview(without), indices, quoted)
         return table.slice(0, len(table) - 1)
 
     def _unclosed(self) -> InputError:
@@ -140,8 +152,8 @@ class Delimited:
         reader = csv.reader(lines, delimiter=self.separator)
         row = next((r for r in reader if len(r) != len(self.names) and not is_blank(r)), [])
         return InputError(
-            f"Line {line + reader.line_num:,} of {self.path} has {len(row)} cells, but the "
-            f"table has {len(self.names)} columns. Mend or remove that line; a cell that holds "
+            f"Line {line + reader.line_num:,} of {self.path} has {len(row)} of the "
+            f"table's {len(self.names)} cells. Mend or remove that line; a cell that holds "
             f"{self.separator!r} needs quotation marks."
         )
 

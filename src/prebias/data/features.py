@@ -1,6 +1,7 @@
 """Turn columns of any kind and scale into the float rows that measures and networks take."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,13 +10,15 @@ import pyarrow.compute as pc
 
 from prebias.data.arrow import to_floats
 from prebias.data.categories import categorise, encode, spellings
-from prebias.data.numbers import as_text, parse_numbers, strays
+from prebias.data.numbers import as_text, filled, parse_numbers, strays
 from prebias.errors import InputError
 
 MAX_CELLS = 2**30
 MAX_LEVELS = 50
 _SHARED_SCALE_COLUMNS = 32
 _BLOCK_CELLS = 2**20
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y")
+_DATE_FORMS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
 
 
 @dataclass(frozen=True)
@@ -49,16 +52,30 @@ def category_codes(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.nda
     return names, merged[codes]
 
 
-def _dates(cells: pa.Array) -> np.ndarray | None:
-    """Timestamps, or text in ISO 8601 form, as numbers."""
-    try:
-        if not pa.types.is_temporal(cells.type):
-            pc.cast(cells.drop_null()[:20], pa.timestamp("us"))
-        elif pa.types.is_time(cells.type) or pa.types.is_duration(cells.type):
-            return to_floats(cells.view(pa.int64() if cells.type.bit_width == 64 else pa.int32()))
-        return to_floats(pc.cast(cells, pa.timestamp("us"), safe=False).view(pa.int64()))
-    except pa.ArrowException:
+def _dates(cells: pa.Array, name: str) -> np.ndarray | None:
+    """Dates and times as numbers; None if the column holds anything else."""
+    if pa.types.is_temporal(cells.type):
+        return to_floats(cells.view(pa.int64() if cells.type.bit_width == 64 else pa.int32()))
+    text, present = filled(as_text(cells, name))
+    text = pc.replace_substring_regex(text, r"^(\d{4})/(\d\d)/", r"\1-\2-")
+    readings = []
+    for form in (None, *_DATE_FORMS):
+        with suppress(pa.ArrowInvalid):
+            for part in (text[:20], text):  # Failing is slow on a long column.
+                stamps = pc.strptime(part, form, "us") if form else part.cast(pa.timestamp("us"))
+            readings.append(stamps)
+            if not form:
+                break
+    if not readings:
         return None
+    if not readings[0].equals(readings[-1]):
+        raise InputError(
+            f"Dates such as {text[0].as_py()!r} in column {name!r} may have the day or the month "
+            "first. Write them as 2024-12-31, or leave the column out with --ignore."
+        )
+    values = np.full(len(present), np.nan)
+    values[present] = to_floats(readings[0].view(pa.int64()))
+    return values
 
 
 def column_values(
@@ -70,7 +87,7 @@ def column_values(
         flat = flat.dictionary_decode()
     numbers = parse_numbers(flat, name, decimal, doubtful_point=doubtful_point)
     if numbers is None and not pa.types.is_boolean(flat.type):
-        numbers = _dates(flat)
+        numbers = _dates(flat, name)
     if numbers is not None:
         return numbers, None
     names, codes = category_codes(cells, name)
@@ -106,9 +123,9 @@ def _offsets_and_scales(values: np.ndarray, *, pixels: bool) -> tuple[np.ndarray
     sums = np.zeros((3, values.shape[1]))
     for block in np.array_split(values, values.size // _BLOCK_CELLS + 1):
         unit = (block - low) / np.where(spans > 0, spans, 1)
-        filled = ~np.isnan(unit)
-        unit[~filled] = 0
-        sums += filled.sum(axis=0), unit.sum(axis=0), np.einsum("ij,ij->j", unit, unit)
+        known = ~np.isnan(unit)
+        unit[~known] = 0
+        sums += known.sum(axis=0), unit.sum(axis=0), np.einsum("ij,ij->j", unit, unit)
     mean, square = sums[1:] / np.maximum(sums[0], 1)
     return low + mean * spans, np.sqrt(np.maximum(square - mean**2, 0)) * spans
 
@@ -143,8 +160,8 @@ def scaled(features: Features, fitted: np.ndarray | slice = slice(None)) -> np.n
             block = slice(start, start + step)
             np.divide(values[block] - offsets, scales, out=result[block, :width])
     for column in gaps:
-        filled = result[fitted, column][~np.isnan(result[fitted, column])]
-        np.nan_to_num(result[:, column], copy=False, nan=filled.mean() if len(filled) else 0)
+        known = result[fitted, column][~np.isnan(result[fitted, column])]
+        np.nan_to_num(result[:, column], copy=False, nan=known.mean() if len(known) else 0)
     if extras:
         result[:, width:] = np.hstack(extras)
     return result

@@ -68,6 +68,11 @@ def _classes(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarray]:
     return names, codes
 
 
+def _unlabelled(codes: np.ndarray) -> list[str]:
+    empty = np.count_nonzero(codes < 0)
+    return [f"Rows with no label, left out: {empty:,}."] if empty else []
+
+
 def _labelled(
     features: Features, labels: pa.ChunkedArray, name: str, sizes: Sequence[int]
 ) -> Labelled:
@@ -80,8 +85,7 @@ def _labelled(
         raise InputError(f"There are no {'feature columns' if len(labels) else 'rows'}.")
     classes, codes = _classes(labels, name)
     notes = [note.split(" --merge")[0] for note in twin_notes(name, classes)]
-    if empty := np.count_nonzero(codes < 0):
-        notes.append(f"Rows with no label, left out: {empty:,}.")
+    notes += _unlabelled(codes)
     data = Labelled(features, codes, classes, np.repeat(range(len(sizes)), sizes), notes)
     return data.take(np.flatnonzero(codes >= 0))
 
@@ -109,7 +113,7 @@ def _features(table: Table, columns: Mapping[int, pa.ChunkedArray]) -> Features:
         )
         if count is not None:
             levels[place] = count
-    return Features(values, names, levels)
+    return Features(values, names, levels).without(np.flatnonzero(np.isnan(values).all(0)).tolist())
 
 
 def from_tables(
@@ -131,20 +135,22 @@ def from_tables(
                 chunks = [chunk.cast(pa.string()) for chunk in chunks]
             columns[index] = pa.chunked_array(chunks)
 
-    # Files joined end to end repeat their header.
-    labels = columns[table.positions[label]]
-    names, codes = _classes(labels, label)
-    if key(label) in map(key, names) and len(columns) > 1:
-        kept = np.ones(len(codes), bool)
+    # Rows with no label, such as a row of units, must not decide what the columns hold. Nor must
+    # the repeated header of files that were joined end to end.
+    names, codes = _classes(columns[table.positions[label]], label)
+    kept = codes >= 0
+    if key(label) in map(key, names):
         for row in np.flatnonzero(codes == [*map(key, names)].index(key(label)))[:1000]:
             kept[row] = [key(str(cells[row])) for cells in columns] != [*map(key, table.names)]
+    if not kept.all():
         columns = [cells.filter(from_mask(kept)) for cells in columns]
         sizes = [part.sum() for part in np.split(kept, np.cumsum(sizes)[:-1])]
     skipped = {index for found in table.copies.values() for index in found}
     features = _features(table, {i: cells for i, cells in enumerate(columns) if i not in skipped})
     if not features.names:
         raise InputError(f"There are no feature columns in {table.where}.")
-    return _labelled(features, columns[table.positions[label]], label, sizes)
+    data = _labelled(features, columns[table.positions[label]], label, sizes)
+    return replace(data, notes=[*data.notes, *_unlabelled(codes)])
 
 
 def _label_cells(labels: Any) -> pa.ChunkedArray:

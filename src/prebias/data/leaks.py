@@ -80,6 +80,7 @@ def _row_hashes(values: np.ndarray) -> np.ndarray:
     factors = generator("rows").integers(2**63, size=-(-width // 8), dtype=np.uint64) * 2 + 1
     hashes = []
     for block in np.array_split(values, values.nbytes // 2**22 + 1):
+        block = block + 0  # Makes −0.0 the same as 0.0.
         words = np.zeros((len(block), len(factors)), np.uint64)
         words.view(np.uint8)[:, :width] = np.ascontiguousarray(block).view(np.uint8)
         for _ in range(2):

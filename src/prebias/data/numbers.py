@@ -28,13 +28,20 @@ def as_text(cells: pa.Array, name: str) -> pa.Array:
         raise InputError(f"Column {name!r} holds {cells.type}, not text or numbers.") from error
 
 
-def _tidy(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The cells that are not missing, without ornaments, and where they stand."""
+def filled(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The trimmed cells that are not missing, and where they stand."""
     text = pc.utf8_trim_whitespace(text)
     present = pc.and_kleene(text.is_valid(), pc.invert(pc.match_substring_regex(text, _MISSING)))
-    text = pc.replace_substring_regex(text.filter(present), _ORNAMENT, "")
-    text = pc.replace_substring(text, "−", "-")
-    return pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"), to_mask(present)
+    return text.filter(present), to_mask(present)
+
+
+def _tidy(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The filled cells without ornaments, and with one kind of minus sign."""
+    text, present = filled(text)
+    if not to_mask(pc.string_is_ascii(text)).all():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+    text = pc.replace_substring_regex(text, _ORNAMENT, "")
+    return pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"), present
 
 
 def _matches(text: pa.Array, pattern: str) -> np.ndarray:

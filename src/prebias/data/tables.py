@@ -14,9 +14,8 @@ from typing import Any
 import pyarrow as pa
 
 from prebias.data.delimited import Delimited
-from prebias.data.header import SEARCHED_ROWS, find_header, locate
-from prebias.data.limits import check_archive
-from prebias.errors import InputError, nearest
+from prebias.data.header import locate
+from prebias.errors import InputError
 
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _BATCH_ROWS = 2**20
@@ -113,40 +112,10 @@ def _parquet(path: Path) -> tuple[list[str], _Read]:
 
 
 def _spreadsheet(path: Path, wanted: Sequence[str], reading: Reading) -> tuple[list[str], _Read]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from prebias.data.spreadsheets import cell_text, read_sheet
 
-    if zipfile.is_zipfile(path):
-        check_archive(path)
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            if reading.sheet and reading.sheet not in book.sheet_names:
-                advice = nearest(reading.sheet, book.sheet_names)
-                raise InputError(f"There is no sheet {reading.sheet!r} in {path}. {advice}")
-            names = [reading.sheet] if reading.sheet else book.sheet_names
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in names}
-    except CalamineError as error:
-        raise InputError(f"Cannot read {path} as a spreadsheet: {error}.") from error
-
-    def text(cell: Any) -> str:
-        return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-    headers = {
-        name: find_header(
-            [[*map(text, row)] for row in rows[:SEARCHED_ROWS]], wanted, reading.columns
-        )
-        for name, rows in sheets.items()
-    }
-    best = max(headers, key=lambda name: headers[name].fit)
-    found = headers[best].fit[0]
-    rivals = [name for name in headers if headers[name].fit[0] == found]
-    if len(rivals) > 1 and found:
-        raise InputError(
-            f"Sheets {rivals} of {path} all have these columns. Pick one with --sheet."
-        )
-    if reading.columns and not found:
-        raise InputError(f"{path} does not have the {len(reading.columns)} columns named.")
-    rows = sheets[best][headers[best].first_row :]
-    return headers[best].names, _in_memory(lambda index: [text(row[index]) for row in rows])
+    names, rows = read_sheet(path, wanted, reading.columns, reading.sheet)
+    return names, _in_memory(lambda index: [cell_text(row[index]) for row in rows])
 
 
 class Table:

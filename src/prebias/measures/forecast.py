@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize
 
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, in_parallel, spread
@@ -24,6 +25,7 @@ _SHRINKAGE = 0.02
 _STRETCH = 0.5  # Variance added along the directions that tell classes apart, as a share of all.
 _FLOOR = 1e-4  # The discriminant is never trusted to rule a class out.
 _BLEND_START = np.array([5.0, 0.0, 0.0])
+_BLEND_PULL = np.array([0.1, 1.0, 10.0])
 _BLEND_CELLS = 10**6
 _PAIR_PROBES = 10_000
 
@@ -71,29 +73,22 @@ class _Discriminant:
 
 
 def _blend(parts: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weights for parts (rows × classes × 3): maximum likelihood, pulled mildly to the start."""
-    own = parts[np.arange(len(labels)), labels]
-    weights = weights / weights.mean()
-    pull = np.array([0.1, 1.0, 10.0])
+    """Weights for parts (rows × classes × 3): maximum likelihood, pulled mildly to the start.
 
-    def loss(blend: np.ndarray) -> float:
-        chances = softmax(parts @ blend)[np.arange(len(labels)), labels]
-        return pull @ (blend - _BLEND_START) ** 2 / 2 - weights @ np.log(chances + 1e-300)
+    A model may not count against its own choice: on few rows, that would learn to spot which
+    class had one held out.
+    """
+    rows, weights = np.arange(len(labels)), weights / weights.mean()
+    own = weights @ parts[rows, labels]
 
-    blend = _BLEND_START
-    for _ in range(30):
-        weighted = softmax(parts @ blend)[:, :, None] * parts
-        mean = weighted.sum(axis=1)
-        slope = weights @ (mean - own) + pull * (blend - _BLEND_START)
-        curve = (weighted * weights[:, None, None]).reshape(-1, 3).T @ parts.reshape(-1, 3)
-        step = np.linalg.solve(curve - (mean.T * weights) @ mean + np.diag(pull), slope)
-        before = loss(blend)
-        while abs(step).max() > 1e-4 and loss(blend - step) > before:
-            step /= 2
-        blend = blend - step
-        if abs(step).max() <= 1e-4:
-            break
-    return blend
+    def loss(blend: np.ndarray) -> tuple[float, np.ndarray]:
+        chances, moved = softmax(parts @ blend), blend - _BLEND_START
+        value = _BLEND_PULL @ moved**2 / 2 - weights @ np.log(chances[rows, labels] + 1e-300)
+        slope = (chances * weights[:, None]).ravel() @ parts.reshape(-1, 3) - own
+        return value, slope + _BLEND_PULL * moved
+
+    bounds = [(0, None), (0, None), (-1, 1)]
+    return minimize(loss, _BLEND_START, jac=True, bounds=bounds, method="L-BFGS-B").x
 
 
 @dataclass(frozen=True)
@@ -159,7 +154,10 @@ def forecast(
     blend = _blend(parts, truth[fitted], (counts / np.bincount(truth[fitted]))[truth[fitted]])
     votes *= blend[0]
     linear *= blend[1]
-    return Forecast(votes + linear + (blend[2] * sizes).astype(np.float32), truth, counts)
+    scores = votes + linear + (blend[2] * sizes).astype(np.float32)
+    alone = np.flatnonzero(counts[truth] == 1)  # Held out, such a row leaves no class to learn.
+    scores[alone, truth[alone]] = -np.inf
+    return Forecast(scores, truth, counts)
 
 
 def pair_forecasts(

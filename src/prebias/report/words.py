@@ -40,7 +40,7 @@ def power_of_ten(log10: float, digits: int = 2) -> str:
     if math.isinf(log10):
         return "0" if log10 < 0 else "infinite"
     if -3 <= log10 < digits - 0.01:
-        return f"{10**log10:.{digits}g}"
+        return f"{10**log10:#.{digits}g}".removesuffix(".")
     mantissa, carry = f"{10 ** (log10 % 1):.{digits - 1}e}".split("e")
     return f"{mantissa}e{math.floor(log10) + int(carry)}"
 

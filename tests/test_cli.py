@@ -1,0 +1,129 @@
+import base64
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from prebias import audit
+from prebias.files import read_csv, write_csv
+from prebias.report.terminal import plain
+
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "$x_1$", "[bold]b[/]", "\x1b[31mred", "_名前"]
+OPTIONS = ["--outcome", "decision", "--group", "gender", "--weight", "applicants"]
+
+
+@pytest.fixture
+def path(berkeley, tmp_path):
+    berkeley.to_csv(tmp_path / "b.csv", index=False)
+    return tmp_path / "b.csv"
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    rng = np.random.default_rng(0)
+    group = rng.integers(len(HOSTILE), size=900)
+    table = {
+        "g": np.take(HOSTILE, group),
+        "y": rng.random(900) < (group + 1) / 8,
+        "x": rng.normal(group),
+    }
+    pd.DataFrame(table).to_csv(tmp_path / "h.csv", index=False)
+    return tmp_path / "h.csv"
+
+
+def test_json_is_the_library_s_result(command, path, berkeley):
+    result = audit(
+        berkeley, outcome="decision", group="gender", weight="applicants", within="department"
+    )
+    assert command("audit", path, *OPTIONS, "--within", "department", "--json") == (
+        0,
+        plain(result),
+        "",
+    )
+
+
+def test_audit_words_and_exit_codes(command, path):
+    code, out, _ = command("audit", path, *OPTIONS)
+    assert code == 0
+    assert "30.4% v 44.5%" in out
+    assert "not proof of its cause" in out
+    assert command("audit", path, *OPTIONS, "--fail-on-bias")[0] == 1
+    assert command("audit", path, *OPTIONS, "--fail-on-bias", "--where", "department=C")[0] == 0
+    assert "Simpson's paradox" in command("audit", path, *OPTIONS, "--within", "department")[1]
+
+
+def test_expected_shares_and_edges(command, path):
+    arguments = [
+        "--group",
+        "gender",
+        "--expected",
+        "male=60%, female=40%",
+        "--weight",
+        "applicants",
+    ]
+    assert command("audit", path, *arguments, "--json")[1]["flagged"] is False
+    out = command(
+        "audit", path, "--outcome", "gender", "--group", "applicants", "--edges", "applicants=100"
+    )[1]
+    assert "applicants ≤ 100" in out
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        ["--group", "nope"],
+        ["--bins", "x"],
+        ["--expected", "a=b"],
+        ["--report", "b.csv"],
+        ["--encoding", "x"],
+    ],
+)
+def test_bad_input_exits_2_without_a_traceback(command, path, extra):
+    code, out, err = command("audit", path, *OPTIONS, *extra)
+    assert (code, out, err[:7], err.count("\n")) == (2, "", "Error: ", 1)
+
+
+def test_fail_below(command, hostile):
+    code, result, _ = command("screen", hostile, "--label", "g", "--json", "--fail-below", "0.01")
+    assert (code, len(result["classes"]), len(result["pairs"])) == (0, 6, 15)
+    assert command("screen", hostile, "--label", "g", "--fail-below", "0.9")[0] == 1
+    assert command("screen", hostile, "--label", "g", "--fail-below", "90")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "arguments", [["audit", "--outcome", "y", "--group", "g"], ["screen", "--label", "g"]]
+)
+def test_names_stay_text(command, hostile, arguments):
+    code, out, _ = command(*arguments, hostile, "--report", page := hostile.with_suffix(".html"))
+    assert code == 0
+    assert all(name in out for name in HOSTILE[:4])
+    assert "\x1b" not in out
+    html = page.read_text()
+    assert "<script" not in html
+    assert "&lt;script&gt;" in html
+    assert not re.search(r'(src|href)="(?!data:|#)', html)
+    figure = base64.b64decode(re.search(r'base64,([^"]+)', html)[1]).decode()
+    assert "$x_1$" in figure
+    assert "<script" not in figure
+
+
+def test_result_tables_hold_no_formulas_and_read_back(tmp_path):
+    names = [*HOSTILE, "'=x", "-1", "NA", "007", "@a", "-x"]
+    write_csv(tmp_path / "t.csv", [{"class_a": name, "n": -1.5} for name in names])
+    assert not re.search(r"(?m)^([=@]|-x)", (tmp_path / "t.csv").read_text())
+    assert read_csv(tmp_path / "t.csv")["class_a"].tolist() == names
+
+
+def test_the_commands_need_none_of_the_pipeline_s_packages(hostile):
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'keras', 'snakemake',"
+        " 'sklearn']))\nfrom prebias.cli import main; main()"
+    )
+    for arguments in (["audit", "--outcome", "y", "--group", "g"], ["screen", "--label", "g"]):
+        process = subprocess.run(
+            [sys.executable, "-c", code, *arguments, hostile], capture_output=True
+        )
+        assert (process.returncode, process.stderr) == (0, b"")

@@ -1,0 +1,106 @@
+import copy
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from snakemake.utils import update_config
+from support import ROOT
+
+from prebias import InputError
+from prebias.pipeline.config import check_config
+from prebias.pipeline.fingerprints import slug
+from prebias.pipeline.plan import Plan
+from prebias.replication.claims import KARDIS, STUDY, differences
+
+SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
+DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.text(max_size=3) | st.integers(), inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+
+
+def merged(changes):
+    update_config(config := copy.deepcopy(DEFAULT), changes)
+    return config
+
+
+def paths(value, path=()):
+    for key, inner in value.items():
+        yield (*path, key)
+        if isinstance(inner, dict):
+            yield from paths(inner, (*path, key))
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ({"splits": ["60/30"]}, "'60/30' sums to 90"),
+        ({"splits": ["0/100"]}, "'0/100' leaves one class"),
+        ({"splits": ["50/50", "50/50"]}, "'50/50' is repeated"),
+        ({"splits": ["40/60", "60/40"]}, "'60/40' is repeated"),
+        ({"splits": []}, "study.splits"),
+        ({"datasets": ["minst"]}, "unknown name 'minst'. Did you mean 'mnist'"),
+        ({"repeets": 3}, "Unknown key study.repeets. Did you mean 'repeats'"),
+        ({"repeats": 0}, "study.repeats"),
+        ({"model": {"dropout": 1}}, "study.model.dropout"),
+    ],
+)
+def test_faults_are_named(study, message):
+    with pytest.raises(InputError, match=message):
+        check_config(merged({"study": study}), SCHEMA)
+
+
+@given(st.integers(0, 120), st.integers(0, 120), st.booleans())
+def test_a_split_passes_exactly_when_it_is_two_shares_of_100(first, second, complement):
+    second = 100 - first if complement else second
+    try:
+        check_config(merged({"study": {"splits": [f"{first}/{second}"]}}), SCHEMA)
+        assert first + second == 100 and 0 < first < 100
+    except InputError as error:
+        assert not (first + second == 100 and 0 < first < 100)
+        assert f"{first}/{second}" in str(error)
+
+
+@given(st.sampled_from(list(paths(DEFAULT))), VALUES)
+def test_any_change_is_refused_clearly_or_can_be_planned(path, value):
+    part = config = copy.deepcopy(DEFAULT)
+    for key in path[:-1]:
+        part = part[key]
+    part[path[-1]] = value
+    try:
+        check_config(config, SCHEMA)
+    except InputError as error:
+        assert "The config is not valid" in str(error)
+    else:
+        plan = Plan(config, reuse=False)
+        assert all(plan.model_files(name) for name in plan.datasets)
+        assert set(differences(plan.used_config())) == {STUDY, KARDIS}
+
+
+@given(st.text(min_size=1), st.text(min_size=1))
+def test_slugs_are_plain_and_distinct(first, second):
+    assert slug(first).replace("-", "").replace("_", "").isalnum()
+    assert (slug(first) == slug(second)) == (first == second)
+
+
+def test_only_what_decides_a_model_is_in_its_recipe():
+    def recipe(study):
+        return Plan(merged({"study": study})).recipe("mnist")
+
+    assert recipe({}) == recipe({"splits": ["10/90"], "shards": 9, "datasets": ["mnist"]})
+    changes = [{}, {"seed": 1}, {"training_size": "majority"}, {"model": {"dropout": 0.3}}]
+    assert len({recipe(change) for change in changes}) == len(changes)
+
+
+def test_the_default_config_is_the_papers_and_the_others_are_not():
+    assert differences(DEFAULT) == {STUDY: [], KARDIS: []}
+    for name in ("demo", "sensitivity"):
+        config = merged(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
+        check_config(config, SCHEMA)
+        assert all(differences(config).values())

@@ -1,0 +1,151 @@
+"""Downloads against a loopback server, the IDX reader, and input that expands."""
+
+import gzip
+import hashlib
+import io
+import struct
+import zipfile
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from support import idx_bytes, serving
+
+from prebias import InputError
+from prebias.data.fetch import fetch, verify
+from prebias.data.idx import read_idx
+
+CONTENT = bytes(range(256)) * 50
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+PACKED = gzip.compress(CONTENT)
+
+
+def answer(handler):
+    kind = handler.path.split("/")[1]
+    body = {"html": b"<html>Sign in</html>", "other": gzip.compress(b"other")}.get(kind, PACKED)
+    if kind == "all.zip":
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            archive.writestr("f.gz", PACKED)
+        body = buffer.getvalue()
+    handler.send_response(403 if kind == "forbidden" else 200)
+    handler.send_header("Content-Length", str(len(body)))
+    handler.end_headers()
+    handler.wfile.write(body[: len(body) // 2] if kind == "half" else body)
+
+
+@pytest.mark.parametrize("good", ["good/", "all.zip"])
+def test_bad_addresses_are_passed_over(tmp_path, good):
+    with serving(answer) as url:
+        addresses = [f"{url}/{kind}" for kind in ("forbidden/", "html/", "half/", "other/", good)]
+        fetch(tmp_path / "f.gz", source="s", sha256=SHA256, addresses=addresses, mirror=None)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [PACKED]
+
+
+def test_with_no_good_source_nothing_is_kept(tmp_path):
+    with (
+        serving(answer) as url,
+        pytest.raises(InputError, match=r"(?s)403.*PREBIAS_MIRROR.*make demo"),
+    ):
+        addresses = [f"{url}/half/", f"{url}/forbidden/"]
+        fetch(
+            tmp_path / "f.gz", source="s", sha256=SHA256, addresses=addresses, mirror=f"{url}/html"
+        )
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_mirror_comes_first_and_any_gzip_passes(tmp_path):
+    (tmp_path / "s").mkdir()
+    (tmp_path / "s" / "f.gz").write_bytes(repacked := gzip.compress(CONTENT, 1, mtime=1))
+    with serving(answer) as url:
+        fetch(
+            tmp_path / "f.gz",
+            source="s",
+            sha256=SHA256,
+            addresses=[f"{url}/good/"],
+            mirror=str(tmp_path),
+        )
+    assert verify(tmp_path / "f.gz", SHA256).read_bytes() == repacked != PACKED
+    (tmp_path / "f.gz").write_bytes(repacked[:-20])
+    with pytest.raises(InputError, match="corrupt"):
+        verify(tmp_path / "f.gz", SHA256)
+
+
+ARRAYS = arrays.arrays(
+    st.sampled_from(["u1", "i2", "i4", "f4", "f8"]), arrays.array_shapes(min_side=0)
+)
+
+
+@given(ARRAYS, st.booleans())
+def test_idx_round_trip(tmp_path_factory, array, packed):
+    path = tmp_path_factory.getbasetemp() / ("a.gz" if packed else "a")
+    path.write_bytes((gzip.compress if packed else bytes)(idx_bytes(array)))
+    np.testing.assert_array_equal(read_idx(path), array, strict=True)
+
+
+@given(ARRAYS, st.data())
+def test_idx_of_the_wrong_length_is_refused(tmp_path_factory, array, data):
+    content = idx_bytes(array)
+    length = data.draw(st.integers(0, len(content) + 3).filter(lambda n: n != len(content)))
+    (path := tmp_path_factory.getbasetemp() / "b").write_bytes((content + b"abc")[:length])
+    with pytest.raises(InputError):
+        read_idx(path)
+
+
+@given(st.binary(max_size=3), st.binary(max_size=40))
+def test_any_bytes_are_read_exactly_or_refused(tmp_path_factory, start, rest):
+    content = b"\0\0\x08"[len(start) :] + start + rest
+    (path := tmp_path_factory.getbasetemp() / "c").write_bytes(content)
+    try:
+        assert read_idx(path).nbytes < len(content)
+    except InputError as error:
+        assert str(path) in str(error)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [(2**32 - 1, "past the limit"), (600_000, "but the file holds 4")]
+)
+def test_an_idx_header_that_claims_too_much(tmp_path, capped, rows, message):
+    (path := tmp_path / "a.gz").write_bytes(
+        gzip.compress(struct.pack(">4I", 0x803, rows, 28, 28) + b"1234")
+    )
+    assert message in capped(f"from prebias.data.idx import *; read_idx(Path({str(path)!r}))")
+
+
+@pytest.mark.parametrize("name", ["t.npz", "t.xlsx", "t.csv.zip", "t.csv.gz"])
+def test_an_archive_that_expands_is_refused(tmp_path, capped, name):
+    path, block = tmp_path / name, (b"a," + b"1" * 1021 + b"\n") * 2**14
+    if name.endswith(".gz"):
+        path.write_bytes(gzip.compress(b"g,y\n") + gzip.compress(block) * 300)
+    else:
+        with (
+            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open("y.npy", "w") as member,
+        ):
+            for _ in range(33):
+                member.write(block)
+    call = (
+        f"screen({str(path)!r}, 'y')"
+        if "npz" in name
+        else f"audit({str(path)!r}, outcome='y', group='g')"
+    )
+    assert "expands past the limit" in capped(f"import prebias; prebias.{call}")
+
+
+@pytest.mark.parametrize("side", [9000, 60_000])
+def test_an_image_that_expands_is_refused(tmp_path, capped, side):
+    def chunk(kind, body):
+        return (
+            struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+        )
+
+    header = chunk(b"IHDR", struct.pack(">2I5B", side, side, 8, 2, 0, 0, 0))
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a" / "x.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(999)))
+    )
+    assert "past the limit of 64,000,000 pixels" in capped(
+        f"import prebias; prebias.screen({str(tmp_path)!r})"
+    )

@@ -1,0 +1,132 @@
+import json
+
+import numpy as np
+import pytest
+from project import CLASSES, DATASET, MODELS
+
+from prebias import audit
+from prebias.files import read_csv
+from prebias.pipeline.fingerprints import slug
+from prebias.report.terminal import plain
+
+
+def test_a_user_s_dataset_gets_every_table_and_figure(finished):
+    assert "will train 24 models" in finished.output
+    models = read_csv(finished.folder / MODELS, 24)
+    assert set(models["minority"]) == set(CLASSES)
+    assert models["accuracy"].mean() > 0.7
+    assert (models["recall_minority"] + models["recall_majority"]).tolist() == pytest.approx(
+        (2 * models["accuracy"]).tolist()
+    )
+    assert len(list(finished.folder.glob(f"results/figures/{slug(DATASET)}/*.p[nd][gf]"))) == 12
+    assert set(read_csv(finished.folder / "results/claims.csv")["verdict"]) == {"not judged"}
+    page = (finished.folder / "results/report.html").read_text()
+    assert "undefined: fewer than three splits" in page
+    assert "config differs from the paper" in page
+    assert "&lt;b&gt;" in page and "<b>" not in page
+    assert not list(finished.folder.rglob("pwned"))
+
+
+def test_an_audit_in_the_config_equals_the_library_s(finished):
+    saved = json.loads(
+        (finished.folder / f"results/audit/{slug(DATASET)}/findings.json").read_text()
+    )
+    assert saved == plain(audit(finished.folder / "my {table}.csv", outcome="side", group="label"))
+
+
+def test_adding_and_removing_a_split(project):
+    assert not project.run()
+    before, figure = (
+        project.tables(),
+        project.folder / f"results/figures/{slug(DATASET)}/recall.png",
+    )
+    drawn = figure.read_bytes()
+    with project.config() as config:
+        config["study"]["splits"].append("10/90")
+    jobs = project.run()
+    assert (jobs["train"], jobs["measure_pairs"]) == (1, 0)
+    assert "will train 12 models" in project.output
+    assert project.tables()[MODELS].startswith(before[MODELS])
+    assert "10/90" in (project.folder / "results/report.html").read_text()
+    assert figure.read_bytes() != drawn
+    with project.config() as config:
+        config["study"]["splits"].pop()
+    assert project.run()["train"] == 0
+    assert (project.tables(), figure.read_bytes()) == (before, drawn)
+
+
+def test_a_fresh_clone_replicates_or_trains_only_a_new_split(project):
+    before = project.tables()[MODELS]
+    project.remove("work", ".snakemake")
+    jobs = project.run("--dry-run")
+    assert (jobs["train"], jobs["measure_pairs"], jobs["run_cases"], jobs["write_report"]) == (
+        2,
+        1,
+        1,
+        1,
+    )
+    assert set(project.make("redraw")) == {"draw_study", "draw_summary", "write_report"}
+    with project.config() as config:
+        config["study"]["splits"].append("10/90")
+    assert project.run()["train"] == 1
+    assert project.tables()[MODELS].startswith(before)
+    assert not project.run("--dry-run")
+    assert project.run("--dry-run", "--forceall")["train"] == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "trained"),
+    [
+        ("src/prebias/study/network.py", 2),
+        ("my {table}.csv", 2),
+        ("src/prebias/report/style.py", 0),
+    ],
+)
+def test_changed_code_and_data_are_picked_up(project, file, trained):
+    with (project.folder / file).open("a") as opened:
+        opened.write("\n")
+    jobs = project.run("--dry-run")
+    assert (jobs["train"], jobs["draw_study"]) == (trained, 1)
+
+
+def test_a_changed_setting_is_picked_up_and_a_bad_one_stops_the_run(project):
+    assert project.run("--dry-run", "--config", "study={seed: 1}")["train"] == 2
+    with project.config() as config:
+        config["study"]["splits"].append("60/30")
+    assert not project.run(fails=True)
+    assert "'60/30' sums to 90" in project.output
+    assert "Traceback" not in project.output
+
+
+def test_tables_do_not_depend_on_cores_or_shards(project, finished):
+    with project.config() as config:
+        config["study"]["shards"] = 2
+    assert project.run("--dry-run")["train"] == 0
+    project.remove("work", "results")
+    assert project.run("--cores", "1")["train"] == 4
+    assert project.tables() == finished.tables()
+
+
+def test_one_split_of_a_few_pairs_of_an_npz_with_its_own_test_rows(project):
+    rng = np.random.default_rng(0)
+    for name, rows in (("train", 600), ("test", 120)):
+        labels = np.arange(rows) % 12
+        np.savez(project.folder / name, x=rng.normal(labels[:, None], size=(rows, 4)), y=labels)
+    with project.config() as config:
+        entry = {
+            "file": "train.npz",
+            "test_file": "test.npz",
+            "classes": [*range(1, 12)],
+            "max_pairs": 2,
+        }
+        config["datasets"]["many"] = entry
+        config["study"] |= {"datasets": ["many"], "splits": ["50/50"], "repeats": 1}
+    project.run()
+    assert "will train 2 models" in project.output
+    about = json.loads((project.folder / "results/study/many/dataset.json").read_text())
+    assert (len(about["classes"]), about["test_rows"], about["models"]) == (11, 110, 2)
+    assert (
+        read_csv(project.folder / "results/study/many/correlations.csv")["note"]
+        .str.startswith("undefined")
+        .all()
+    )

@@ -1,0 +1,21 @@
+# snakemake --profile workflow/profiles/slurm. docs/cluster.md has the measurements behind these.
+executor: slurm
+jobs: 200
+rerun-incomplete: true
+latency-wait: 60
+
+# 2 datasets × 6 splits × 9 shards are 108 training jobs of 20 models.
+config:
+  - "study={shards: 9}"
+
+# Add your site's slurm_account and slurm_partition here.
+default-resources:
+  mem_mb: 500
+  runtime: 5
+
+set-resources:
+  prepare_dataset: {mem_mb: 1000}
+  train: {mem_mb: 1500, runtime: 15}
+  measure_pairs: {mem_mb: 2000, runtime: 15}
+  screen_and_train: {mem_mb: 2000, runtime: 20}
+  simulate_audits: {runtime: 45}
