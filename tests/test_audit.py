@@ -9,6 +9,7 @@ from scipy import stats
 
 from prebias import InputError, audit, kardis_test
 from prebias.auditing.calibration import calibration_rows
+from prebias.auditing.relabel import relabelled
 
 
 def counted(**groups):
@@ -131,6 +132,28 @@ def test_numeric_groups_are_binned_and_it_is_said():
         edged = audit(table, outcome="y", group="age", bins={"age": [30, 65]})
         young = next(f for f in edged.findings if f.group == "age ≤ 30")
         assert sum(young.counts.values()) == (values <= 30).sum()
+
+
+def test_columns_as_pandas_makes_them():
+    table = pd.DataFrame(
+        {"g": pd.cut([1, 1, 1, 9, 9], [0, 5, 10]), "y": [True, False, True, False, False]}
+    )
+    result = audit(
+        table, outcome="y", group=table.columns[:1], expected=pd.Series({True: 0.5, False: 0.5})
+    )
+    assert {f.group: f.counts for f in result.findings} == {
+        "(5, 10]": {"False": 2, "True": 0},
+        "all rows": {"True": 2, "False": 3},
+    }
+
+
+def test_changing_that_many_labels_clears_a_simulated_flag():
+    group, reference = np.array([900, 500, 700, 400, 500]), np.array([1200] * 5)
+    (finding,) = run(counted(a=reference, b=group)).findings
+    for share, flagged in ((0.9, True), (1, False)):
+        changed = relabelled(group, reference / 6000, int(share * finding.labels_to_change))
+        assert abs(changed - group).sum() == 2 * int(share * finding.labels_to_change)
+        assert run(counted(a=reference, b=changed)).flagged == flagged
 
 
 def test_empty_cells_are_left_out_and_counted():

@@ -123,6 +123,15 @@ def test_stratified_far_tails(counts, reference):
     assert result.log10 == pytest.approx(stratified_by_convolution(counts, reference), abs=1e-6)
 
 
+def test_stratified_equals_r_on_agresti_s_rabbits():
+    at_once, delayed = (
+        [[0, 6], [3, 3], [6, 0], [5, 1], [2, 0]],
+        [[0, 5], [0, 6], [2, 4], [6, 0], [5, 0]],
+    )
+    result = stratified_test(np.array(at_once), np.array(delayed))
+    assert 10**result.log10 == pytest.approx(0.040, abs=5e-4)
+
+
 def test_holm_by_hand():
     logs = np.log10([0.01, 0.04, 0.03, 0.005])
     assert 10 ** family.holm(logs) == pytest.approx([0.03, 0.06, 0.06, 0.02])

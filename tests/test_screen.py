@@ -97,6 +97,12 @@ def test_missing_cells_and_dates(table):
     assert expected["far"] > 0.98
 
 
+def test_a_stray_value_does_not_flatten_its_column(table):
+    expected = recalls(screen(table, "label"))
+    table.loc[0, "x"] = 999_999
+    assert recalls(screen(table, "label"))["near"] == pytest.approx(expected["near"], abs=0.03)
+
+
 def test_a_small_class_is_never_sampled_away():
     rng = np.random.default_rng(0)
     labels = np.repeat(["many", "few"], [123_456, 12])
@@ -151,6 +157,9 @@ def test_an_unreadable_image_is_named(folder):
     [
         (np.zeros((100, 2)), np.linspace(0, 1, 100), "continuous"),
         (np.zeros((100, 2)), [f"n{i}" for i in range(100)], "looks like an ID"),
+        (np.zeros((300, 2)), np.random.default_rng(0).normal(0, 30, 300).round(), "continuous"),
+        ({"note": [f"text {i}" for i in range(30)]}, [0, 1] * 15, "No feature is left"),
+        (np.full((4, 2), np.nan), [0, 1] * 2, "Every feature is missing"),
         (np.zeros((5, 2)), [0, 1], "5 rows of features, but 2 labels"),
         ([[1, 2], [3]], [0, 1], "differ in length"),
         (np.zeros((0, 2)), [], "no rows"),

@@ -1,6 +1,6 @@
 """Audit a table for group bias."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from prebias.auditing.columns import Bins
@@ -23,7 +23,7 @@ MAX_GROUP_COLUMNS = 4
 def _listed(value: Any) -> list[str]:
     if isinstance(value, Mapping):
         return [f"{column}={name}" for column, name in value.items()]
-    if isinstance(value, list | tuple):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return [str(each) for each in value]
     return [] if value is None else [str(value)]
 
@@ -66,7 +66,7 @@ def audit(
     [('F', True)]
     """
     check_alpha(alpha)
-    groups = _listed(group)
+    groups, expected = _listed(group), None if expected is None else dict(expected)
     outcome, within, weight = (None if n is None else str(n) for n in (outcome, within, weight))
     tested = [*_listed(outcome), *groups]
     compares = bool(outcome and groups)

@@ -141,7 +141,9 @@ class Gatherer:
         else:
             edges, how = np.asarray(bins, float), "at the given edges"
         edges = np.unique(edges)
-        shown = [f"{edge:.10g}" for edge in edges]
+        shown = [f"{edge:.0f}" if edge % 1 == 0 else f"{edge:.7g}" for edge in edges]
+        if len(set(shown)) < len(shown):
+            shown = [str(edge) for edge in edges]
         names = [f"{low} < {self.name} ≤ {high}" for low, high in pairwise(shown)]
         names = [f"{self.name} ≤ {shown[0]}", *names, f"{self.name} > {shown[-1]}"]
         codes = np.searchsorted(edges, numbers).astype(np.int16)

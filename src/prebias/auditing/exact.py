@@ -1,6 +1,7 @@
 """Tests that are valid at any sample size: Fisher's, its extension, and the multinomial test.
 
-Each p is the chance, under the null, of counts no likelier than those observed.
+Each p is the chance, under the null, of counts no likelier than those observed. With
+`draws=None`, a large table gets a quick chi-squared guess instead, which must decide nothing.
 """
 
 import math
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import chdtrc, gammaln
 
 from prebias.seeds import generator
 
@@ -22,7 +23,7 @@ _MAX_HALF = 30_000
 @dataclass(frozen=True)
 class PValue:
     log10: float
-    method: Literal["exact", "simulated", "bound"]
+    method: Literal["exact", "simulated", "bound", "rough"]
 
 
 def log_choose(n: Any, k: Any) -> Any:
@@ -179,7 +180,7 @@ def _simulated(null: _Null, ceiling: float, draws: int, rng: np.random.Generator
     return (hits + 1) / (draws + 1)
 
 
-def _test(null: _Null, counts: np.ndarray, draws: int) -> PValue:
+def _test(null: _Null, counts: np.ndarray, draws: int | None) -> PValue:
     def p_value(log_weight: float, method: Any) -> PValue:
         return PValue(min(0.0, float(log_weight - null.log_total) / math.log(10)), method)
 
@@ -192,6 +193,9 @@ def _test(null: _Null, counts: np.ndarray, draws: int) -> PValue:
         return p_value(_two_tails(null, ceiling), "exact")
     if (log_weight := _enumerated(null, ceiling)) is not None:
         return p_value(log_weight, "exact")
+    if draws is None:
+        deviance = 2 * max(null.score(null.modes) - ceiling, 0)
+        return PValue(math.log10(max(chdtrc(len(counts) - 1, deviance), 1e-300)), "rough")
     bound = p_value(_bound(null, ceiling), "bound")
     if bound.log10 <= -math.log10(draws + 1):  # Lower than any simulation could show.
         return bound
@@ -199,7 +203,7 @@ def _test(null: _Null, counts: np.ndarray, draws: int) -> PValue:
     return PValue(math.log10(_simulated(null, ceiling, draws, rng)), "simulated")
 
 
-def two_sample_test(counts: Any, reference: Any, draws: int = DRAWS) -> PValue:
+def two_sample_test(counts: Any, reference: Any, draws: int | None = DRAWS) -> PValue:
     """Fisher's exact test, or Freeman and Halton's extension, given the pooled counts."""
     # One order of groups and categories, so that the same table always draws the same numbers.
     few, many = sorted(
@@ -213,7 +217,7 @@ def two_sample_test(counts: Any, reference: Any, draws: int = DRAWS) -> PValue:
 
 
 def one_sample_test(
-    counts: Any, shares: Sequence[float] | np.ndarray, draws: int = DRAWS
+    counts: Any, shares: Sequence[float] | np.ndarray, draws: int | None = DRAWS
 ) -> PValue:
     """The exact multinomial test. A count where the share is 0 is impossible: p is truly 0."""
     counts, shares = np.asarray(counts, np.int64), np.asarray(shares, float)

@@ -31,12 +31,17 @@ def relabelled(counts: np.ndarray, shares: np.ndarray, moves: int) -> np.ndarray
 
 
 def labels_to_change(
-    counts: np.ndarray, reference: np.ndarray, cleared: Callable[[np.ndarray], bool]
+    counts: np.ndarray,
+    reference: np.ndarray,
+    *,
+    cleared: Callable[[np.ndarray], bool],
+    guess: Callable[[np.ndarray], bool],
 ) -> int | None:
     """The fewest moves towards the reference's shares, in tables of strata × outcomes, that
     make `cleared` true. None if matching the reference is not enough.
 
     With two outcomes and one stratum no smaller number can do it. Otherwise it is enough.
+    `guess` is a quicker `cleared`, which only guides the search.
     """
     shares = shares_of(reference)
     excess = counts - counts.sum(axis=1, keepdims=True) * shares
@@ -55,7 +60,12 @@ def labels_to_change(
     def far_enough(moves: int) -> bool:
         table = after(moves)
         overshot = direction is not None and adjusted_gaps(table, reference)[0] @ direction <= 0
-        return overshot or cleared(table)
+        return overshot or guess(table)
 
     moves = bisect_left(range(most), True, lo=min(1, most), key=far_enough)
-    return moves if cleared(after(moves)) else None
+    step = max(moves // 200, 1)
+    while not cleared(after(moves)):
+        if moves == most:
+            return None
+        moves, step = min(moves + step, most), 2 * step
+    return moves

@@ -80,7 +80,7 @@ def _log_upper_tail(
     return log_scale - tilt * excess + math.log(tail @ np.exp(-tilt * beyond))
 
 
-def stratified_test(counts: np.ndarray, reference: np.ndarray, draws: int = DRAWS) -> PValue:
+def stratified_test(counts: np.ndarray, reference: np.ndarray, draws: int | None = DRAWS) -> PValue:
     """Test tables of strata × outcomes, given each stratum's pooled counts.
 
     p is twice the smaller tail. With more than two outcomes, each is tested against the rest,

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from prebias.kardis.statistic import kardis_test
 WIDE_GAP = 0.2
 
 
-def _test(comparison: Comparison, draws: int, counts: np.ndarray) -> PValue:
+def _test(comparison: Comparison, draws: int | None, counts: np.ndarray) -> PValue:
     """The comparison's test, on these counts of the group in the shared strata."""
     reference = comparison.reference_counts[comparison.shared]
     if comparison.known:
@@ -71,11 +70,12 @@ def _explain(
     finding: Finding, comparison: Comparison, alpha: float, draws: int, threshold: float
 ) -> None:
     """What it would take for a flagged group to be plausible."""
-    test, shared = partial(_test, comparison, draws), comparison.shared
+    shared = comparison.shared
     finding.labels_to_change = labels_to_change(
         comparison.counts[shared],
         comparison.reference_counts[shared],
-        lambda counts: test(counts).log10 > threshold,
+        cleared=lambda counts: _test(comparison, draws, counts).log10 > threshold,
+        guess=lambda counts: _test(comparison, None, counts).log10 > threshold,
     )
     counts, reference = comparison.counts.sum(axis=0), comparison.reference_counts.sum(axis=0)
     try:

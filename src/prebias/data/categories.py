@@ -40,6 +40,9 @@ def encode(cells: pa.ChunkedArray, name: str) -> tuple[pa.Array, np.ndarray]:
 
 def spellings(values: pa.Array, name: str) -> list[str]:
     """The values as text. A null or a float's NaN is the empty string."""
+    if pa.types.is_boolean(values.type) or pa.types.is_timestamp(values.type):
+        texts = (each or "" for each in as_text(values, name).to_pylist())
+        return [re.sub(r" 00:00:00(\.0+)?$", "", each).capitalize() for each in texts]
     blank = "nan" if pa.types.is_floating(values.type) else None
     return ["" if each in (None, blank) else each for each in as_text(values, name).to_pylist()]
 

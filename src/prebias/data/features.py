@@ -17,6 +17,8 @@ MAX_CELLS = 2**30
 MAX_LEVELS = 50
 _SHARED_SCALE_COLUMNS = 32
 _BLOCK_CELLS = 2**20
+_SAMPLE = 5000
+_FENCE = 2  # In spans of a column's middle 98%.
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y")
 _DATE_FORMS = [day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")]
 
@@ -109,25 +111,35 @@ def _one_hot(codes: np.ndarray) -> np.ndarray:
     return codes[:, None] == commonest
 
 
-def _offsets_and_scales(values: np.ndarray, *, pixels: bool) -> tuple[np.ndarray, np.ndarray]:
+def _scaling(values: np.ndarray, *, pixels: bool) -> tuple[np.ndarray, np.ndarray, tuple | None]:
+    """Each column's offset and scale, and the fences to clip it to, if any value lies outside."""
     low, high = (np.nan_to_num(f.reduce(values).astype(float)) for f in (np.fmin, np.fmax))
-    spans = high - low
-    varied = spans[spans > 0]
     if pixels:
-        return np.full_like(low, low.min()), np.full_like(low, high.max() - low.min())
+        return np.full_like(low, low.min()), np.full_like(low, high.max() - low.min()), None
     # Columns that mostly share one range are pixels in all but name. Standardising them would
     # blow up the ones that are almost always zero.
+    varied = (high - low)[high > low]
     shared = len(varied) >= _SHARED_SCALE_COLUMNS
     if shared and np.isclose(varied, np.median(varied), rtol=0.01, atol=0).mean() >= 0.5:
-        return low, spans
+        return low, high - low, None
+
+    # One stray 999999 must not flatten the rest of its column.
+    sample = np.sort(values[:: len(values) // _SAMPLE + 1], axis=0).astype(float)
+    last = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0) - 1, 0)
+    bottom, top = (sample[rows, np.arange(len(last))] for rows in (last // 100, last - last // 100))
+    reach = np.where(top > bottom, _FENCE * (top - bottom), np.inf)
+    inner = np.fmax(low, bottom - reach), np.fmin(high, top + reach)
+    fences = inner if np.any(inner[0] > low) or np.any(inner[1] < high) else None
+    low, spans = inner[0], inner[1] - inner[0]
+
     sums = np.zeros((3, values.shape[1]))
     for block in np.array_split(values, values.size // _BLOCK_CELLS + 1):
-        unit = (block - low) / np.where(spans > 0, spans, 1)
+        unit = ((block - low) / np.where(spans > 0, spans, 1)).clip(0, 1)
         known = ~np.isnan(unit)
         unit[~known] = 0
         sums += known.sum(axis=0), unit.sum(axis=0), np.einsum("ij,ij->j", unit, unit)
     mean, square = sums[1:] / np.maximum(sums[0], 1)
-    return low + mean * spans, np.sqrt(np.maximum(square - mean**2, 0)) * spans
+    return low + mean * spans, np.sqrt(np.maximum(square - mean**2, 0)) * spans, fences
 
 
 def scaled(features: Features, fitted: np.ndarray | slice = slice(None)) -> np.ndarray:
@@ -145,11 +157,13 @@ def scaled(features: Features, fitted: np.ndarray | slice = slice(None)) -> np.n
         values = np.where(np.isfinite(values), values, np.nan)
         gaps = np.flatnonzero(np.isnan(values).any(axis=0))
         extras.append(np.isnan(values[:, gaps]))
+        if not features.levels and extras[-1].all() and len(gaps) == values.shape[1]:
+            raise InputError("Every feature is missing in every row.")
     rows, width = values.shape
     check_cells(rows, total := width + sum(extra.shape[1] for extra in extras))
     result = np.empty((rows, total), np.float32)
     if width:
-        offsets, scales = _offsets_and_scales(values[fitted], pixels=features.pixels)
+        offsets, scales, fences = _scaling(values[fitted], pixels=features.pixels)
         precision = np.float32 if values.dtype.itemsize <= 2 else float
         offsets, scales = (
             offsets.astype(precision),
@@ -158,7 +172,8 @@ def scaled(features: Features, fitted: np.ndarray | slice = slice(None)) -> np.n
         step = max(_BLOCK_CELLS // width, 1)
         for start in range(0, rows, step):
             block = slice(start, start + step)
-            np.divide(values[block] - offsets, scales, out=result[block, :width])
+            part = values[block].clip(*fences) if fences else values[block]
+            np.divide(part - offsets, scales, out=result[block, :width])
     for column in gaps:
         known = result[fitted, column][~np.isnan(result[fitted, column])]
         np.nan_to_num(result[:, column], copy=False, nan=known.mean() if len(known) else 0)

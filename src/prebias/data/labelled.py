@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from prebias.data.arrays import read_npz
 from prebias.data.arrow import from_mask, from_texts
-from prebias.data.categories import key, twin_notes
+from prebias.data.categories import encode, key, twin_notes
 from prebias.data.datasets import Dataset, held_out
 from prebias.data.features import Features, category_codes, check_cells, column_values, scaled
 from prebias.data.header import locate
@@ -21,6 +21,7 @@ from prebias.data.tables import Reading, Table, as_arrow
 from prebias.errors import InputError
 
 MAX_CLASSES = 2000
+_LEAST_TYPICAL_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Labelled:
         return replace(self, features=features, labels=self.labels[rows], source=self.source[rows])
 
 
+def _mostly_rare(cells: pa.ChunkedArray, name: str) -> bool:
+    return bool(np.median(np.bincount(encode(cells, name)[1])) < _LEAST_TYPICAL_ROWS)
+
+
 def _classes(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarray]:
     """The class names and each row's class, unless the labels cannot be classes."""
     distinct = cells.unique()
@@ -50,8 +55,11 @@ def _classes(cells: pa.ChunkedArray, name: str) -> tuple[list[str], np.ndarray]:
         numbers = parse_numbers(distinct[:1000], name, ".")
         crowded = len(distinct) > MAX_CLASSES or len(distinct) > max(rows / 2, ID_ROWS)
         fractional = numbers is not None and np.nansum(numbers % 1) > 0
-        if (fractional and len(distinct) > min(ID_ROWS, rows / 2)) or (
-            crowded and numbers is not None
+        lonely = numbers is not None and len(distinct) > ID_ROWS and _mostly_rare(cells, name)
+        if (
+            (fractional and len(distinct) > min(ID_ROWS, rows / 2))
+            or lonely
+            or (crowded and numbers is not None)
         ):
             raise InputError(
                 f"The label {name!r} looks continuous: it has {len(distinct):,} different numbers "
@@ -234,6 +242,11 @@ def cleaned(data: Labelled) -> Labelled:
     """Without the columns and rows that would flatter a forecast or a test score."""
     suspects = suspect_columns(data.features, data.labels)
     alone = len(suspects) == len(data.features.names)
+    if alone and len(data.features.levels) == len(suspects):
+        reasons = (f"{data.features.names[i]!r} {suspects[i]}" for i in suspects)
+        raise InputError(
+            f"No feature is left: {', '.join(reasons)}. Free text needs embedding first."
+        )
     fate = "It was kept, as no other feature is left." if alone else "It was left out."
     notes = [f"Column {data.features.names[i]!r} {why}. {fate}" for i, why in suspects.items()]
     features = data.features.without([] if alone else list(suspects))

@@ -6,7 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,13 +59,15 @@ def _explained(where: str, encoding: str) -> Iterator[None]:
 
 
 def as_arrow(values: Any) -> pa.Array:
-    """A column of a data frame or a sheet. One of mixed types becomes text."""
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        import pandas as pd
+    """A column of a data frame or a sheet. Mixed types, intervals and the like become text."""
+    with suppress(pa.ArrowException, OverflowError):
+        array = pa.array(values, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(kind, pa.BaseExtensionType):
+            return array
+    import pandas as pd
 
-        return pa.array([None if pd.isna(value) is True else str(value) for value in values])
+    return pa.array([None if pd.isna(value) is True else str(value) for value in values])
 
 
 def _in_memory(column: Callable[[int], Any]) -> _Read:

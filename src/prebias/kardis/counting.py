@@ -19,7 +19,7 @@ from prebias.errors import InputError
 _QUICK_EXACT, _SLOW_EXACT = 10**6, 3 * 10**7
 _MAX_CELLS, _MAX_ARRAY = 4 * 10**9, 5 * 10**7
 _LOG_COST = 10  # How much slower a sum is in logarithms.
-_FLOAT_RANGE = 700
+_FLOAT_RANGE = 700  # Floats hold e^−700 to e^700. Counting from the low end uses all of that.
 
 
 def centre_of(rows: int, shares: Sequence[Fraction]) -> list[int]:
@@ -103,7 +103,7 @@ def log_shells(centre: Sequence[int], length: int, *, in_logs: bool) -> np.ndarr
     k = len(centre)
     add: np.ufunc = np.logaddexp if in_logs else np.add
     ways = np.full((min(k, length), length), add.identity, float)
-    ways[0, 0] = 0 if in_logs else 1
+    ways[0, 0] = 0 if in_logs else math.exp(-_FLOAT_RANGE)
     reach = 1
     for seen, middle in enumerate(sorted(filter(None, centre))):
         reach = min(reach + middle, length)
@@ -115,7 +115,7 @@ def log_shells(centre: Sequence[int], length: int, *, in_logs: bool) -> np.ndarr
     for below, row in enumerate(ways):
         excess = gammaln(shortfall + k - below) - gammaln(shortfall + 1) - gammaln(k - below)
         with np.errstate(divide="ignore"):
-            shells = np.logaddexp(shells, (row if in_logs else np.log(row)) + excess)
+            shells = np.logaddexp(shells, (row if in_logs else np.log(row) + _FLOAT_RANGE) + excess)
     return shells
 
 
@@ -134,7 +134,7 @@ def count_extreme(counts: Sequence[int], centre: Sequence[int]) -> tuple[float, 
         # Subtracting from the whole space is cheaper, and safe while most of the space is left.
         subtract = 2 * most_within < space
         length = shortfall if subtract else rows + 1
-        in_logs = math.log(space) > _FLOAT_RANGE
+        in_logs = math.log(space) > 2 * _FLOAT_RANGE
         cells = min(k, length) * length
         if cells <= _MAX_ARRAY and k * cells * (_LOG_COST if in_logs else 1) <= _MAX_CELLS:
             shells = log_shells(centre, length, in_logs=in_logs)

@@ -96,7 +96,7 @@ def claim_rows(
         except KeyError:
             estimate = Estimate(math.nan)
         low, high = float(claim["range_low"] or "-inf"), float(claim["range_high"] or "inf")
-        result, note = verdict(estimate, claim["kind"], low, high), ""
+        result, note = verdict(estimate, claim["kind"], low, high), claim["remark"]
         if departed := departures[claim["paper"]]:
             result, note = (
                 NOT_JUDGED,

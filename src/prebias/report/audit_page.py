@@ -11,7 +11,7 @@ from prebias.report.content import Block, Heading, Picture, Text
 from prebias.report.distribution_figure import distributions
 from prebias.report.pages import write_page
 from prebias.report.style import BLUE, GREY, RED, error_bars, inline, legend_below, panels
-from prebias.report.words import percent, short
+from prebias.report.words import short
 
 _PLOTTED, _PICTURED, _DETAILED = 30, 6, 200
 _LOOKS = {FLAGGED: (RED, "s"), CLEAR: (BLUE, "o"), TOO_SMALL: (GREY, "x")}
@@ -45,7 +45,7 @@ def _gaps(audit: Audit) -> Figure:
 
 
 def _picture(finding: Finding) -> Picture:
-    closest, rate = finding.closest_plausible, summary.main_rate(finding)
+    closest = finding.closest_plausible
     shares = {
         f"Reference: {short(finding.reference)}": [each.reference_share for each in finding.rates],
         "Closest plausible": list(closest.values()) if closest else None,
@@ -53,8 +53,9 @@ def _picture(finding: Finding) -> Picture:
     }
     return Picture(
         inline(partial(distributions, "", list(finding.counts), shares)),
-        f"{rate.outcome} is {percent(rate.share)} of {finding.group}, against "
-        f"{percent(rate.reference_share)} of {finding.reference}.",
+        f"{finding.group} beside {finding.reference}."
+        + " The closest plausible distribution is the nearest one to the reference's that could "
+        "have produced the group's outcomes." * bool(closest),
     )
 
 

@@ -112,10 +112,11 @@ def _strata(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
 def details(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
     """How large a gap is, and what it would take to be plausible."""
     yield Heading(title(finding), 3)
-    pooled = "Pooled, the" if finding.strata else "The"
+    rate = main_rate(finding)
     text = (
-        f"{pooled} distributions differ by {points(finding.total_variation)} points (total"
-        " variation)."
+        f"{'Pooled, ' * bool(finding.strata)}{rate.outcome} makes up {percent(rate.share)} of "
+        f"{finding.group} and {percent(rate.reference_share)} of {finding.reference}. In all, the "
+        f"distributions differ by {points(finding.total_variation)} points (total variation)."
     )
     if changes := finding.labels_to_change:
         text += (
@@ -123,10 +124,10 @@ def details(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
             f"({percent(changes / rows(finding))}) would clear the flag."
         )
     if finding.log10_kappa is not None and finding.log10_boost is not None:
-        text += f" The paper's κ is {power_of_ten(finding.log10_kappa, 3)}"
-        text += f" and its boost {power_of_ten(finding.log10_boost, 3)}."
+        text += f" The kardis test gives κ = {power_of_ten(finding.log10_kappa, 3)}"
+        text += f" and a boost of {power_of_ten(finding.log10_boost, 3)}."
     if finding.kardis_note:
-        text += f" By the paper's test: {finding.kardis_note[0].lower()}{finding.kardis_note[1:]}"
+        text += f" By that test, {finding.kardis_note[0].lower()}{finding.kardis_note[1:]}"
     yield Text(text)
     closest = finding.closest_plausible
     yield Grid(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from prebias.pipeline.fingerprints import slug
@@ -19,6 +20,7 @@ from prebias.report.words import (
     number,
     p_value,
     percent,
+    points,
     power_of_ten,
     undefined,
 )
@@ -54,32 +56,62 @@ def _claims(table: pd.DataFrame) -> Grid:
     return Grid(header, [_claim(row) for row in table.to_dict("records")], (2, 3), verdict=4)
 
 
+def _summary(results: Results, paper: str, table: pd.DataFrame) -> str:
+    if departures := results.provenance["differences"][paper]:
+        return (
+            f"{paper} is not judged. This run's config differs from the paper's:"
+            f" {'; '.join(departures)}."
+        )
+    held, leaning, failed = (
+        int((table["verdict"] == each).sum())
+        for each in (REPRODUCED, SAME_DIRECTION, NOT_REPRODUCED)
+    )
+    mostly = (
+        "mostly holds"
+        if held > len(table) / 2
+        else "holds only in part"
+        if held
+        else "does not hold"
+    )
+    text = (
+        f"{paper} {'holds' if held == len(table) else mostly}. Of {len(table)} claims, {held} are "
+        f"reproduced, {leaning} only lean the same way, and {failed} failed."
+    )
+    if paper == STUDY:
+        gains = table[table["statistic"] == "balance_gain"]["replicated"]
+        widest = max(np.ptp(study.pairs["accuracy"]) for study in results.studies.values())
+        return (
+            f"{text} Evening out the classes changes accuracy by"
+            f" {interval(gains.min(), gains.max())} points, while pairs of classes differ by up to"
+            f" {points(widest)}."
+        )
+    cases = results.tables["audit/kardis.csv"].query("rejected")
+    alarms = table[table["statistic"] == "estimated_level"]["replicated"].iloc[0]
+    return (
+        f"{text} Of its {len(cases)} rejections, {cases['exact_rejected'].sum()} survive an exact"
+        f" test. Against a small reference group its own test raises up to {percent(alarms, 0)}"
+        " false alarms."
+    )
+
+
 def _verdicts(results: Results) -> Iterator[Block]:
     yield Heading("Verdicts")
-    claims = results.tables["claims.csv"]
+    claims = dict(list(results.tables["claims.csv"].groupby("paper")))
+    for paper in _PAPERS:
+        yield Text(_summary(results, paper, claims[paper]), "lead")
     for paper, title in _PAPERS.items():
-        table = claims[claims["paper"] == paper]
+        table = claims[paper]
         yield Heading(title, 3)
-        if departures := results.provenance["differences"][paper]:
-            reasons = "; ".join(departures)
-            yield Text(
-                f"Not judged. This run's config differs from the paper's: {reasons}.", "lead"
-            )
-        else:
-            held, leaning, failed = (
-                int((table["verdict"] == each).sum())
-                for each in (REPRODUCED, SAME_DIRECTION, NOT_REPRODUCED)
-            )
-            yield Text(
-                f"Of {len(table)} claims: {held} reproduced, {leaning} only in the same direction, "
-                f"{failed} not reproduced.",
-                "lead",
-            )
+        if not results.provenance["differences"][paper]:
             headline = table["detail"].isin(["alpha", "50/50"]) | (
                 (table["statistic"] == "log10_kappa") & table["subject"].isin(["adult", "compas"])
             )
-            yield Text("The headline numbers, and every claim that fell short:")
-            yield _claims(table[headline | (table["verdict"] != REPRODUCED)])
+            yield Text(
+                "The headline numbers, and every claim that fell short. Same direction means that "
+                "our value leans the paper's way, but our interval does not confirm it."
+            )
+            yield _claims(shown := table[headline | (table["verdict"] != REPRODUCED)])
+            yield from (Text(note, "note") for note in shown["note"].dropna().unique())
         yield Folded(f"All {len(table)} claims", [_claims(table)])
     leaders = []
     for study in results.studies.values():
@@ -130,12 +162,12 @@ def _kardis(results: Results) -> Iterator[Block]:
     )
     yield Picture(
         "figures/simulation.png",
-        f"With no real gap and {worst[0]:,} tested rows, the kardis test raises a false alarm in "
-        f"up to {percent(alarms['kardis'].max(), 0)} of draws (at {worst[1]:,.0f} reference rows), "
-        f"and the exact two-sample test in up to {percent(alarms['two-sample'].max(), 0)}. With a "
-        f"real gap and {widest[0]:,} rows against {widest[1]:,.0f}, they find it in "
-        f"{percent(power['kardis'][widest], 0)} and {percent(power['two-sample'][widest], 0)}. "
-        f"Bars are 95% intervals over {table['draws'].iloc[0]:,} draws.",
+        f"With no real gap and {worst[0]:,} tested rows, the kardis test raises a false alarm in up"
+        f" to {percent(alarms['kardis'].max(), 0)} of draws (at {worst[1]:,.0f} reference rows),"
+        f" and the exact two-sample test in {percent(alarms['two-sample'].mean(), 0)} on average."
+        f" With a real gap and {widest[0]:,} rows against {widest[1]:,.0f}, they find it in"
+        f" {percent(power['kardis'][widest], 0)} and {percent(power['two-sample'][widest], 0)}."
+        f" Bars are 95% intervals over {table['draws'].iloc[0]:,} draws.",
     )
     if rejected := [case for case in cases if case["rejected"]]:
         survive = sum(case["exact_rejected"] for case in rejected)

@@ -15,17 +15,19 @@ from prebias.report.style import BLUE, COLOURS, GREY, MARKERS, RED, error_bars, 
 from prebias.report.words import MEASURES, number, undefined
 from prebias.study.correlations import PROPORTIONALITY, SEPARABILITY
 
-HARDEST = 3
+_RANKS = ("Hardest", "Second", "Third")
+HARDEST = len(_RANKS)
 
 
 def _r(study: Study, measure: str, *split: str) -> str:
     r = study.correlation(measure, *split)["pearson"]
-    return "r undefined" if undefined(r) else f"r = {number(r)}"
+    return "r undefined" if undefined(r) else f"r = {number(r, 3)}"
 
 
 def _scores(axes: Any, x: Any, splits: pd.DataFrame, score: str, **style: Any) -> None:
     """Mean scores, with the interval of each one's change from the most even split."""
     bars = error_bars(*(100 * splits[f"{score}_{end}"] for end in ("change", "low", "high")))
+    bars[1] = np.minimum(bars[1], 100 * (1 - splits[score]))
     axes.errorbar(x, 100 * splits[score], bars, capsize=2, **style)
 
 
@@ -57,7 +59,7 @@ def _mark_hardest(axes: Any, study: Study, x: pd.Series, y: pd.Series) -> None:
     """Hard pairs crowd together, so they are named by marker and not by label."""
     for rank, pair in enumerate(study.pairs.index[:HARDEST], 1):
         style = {"color": COLOURS[rank], "markersize": 6, "markeredgecolor": "black", "mew": 0.5}
-        label = f"{rank}. {study.pairs['name'][pair]}"
+        label = f"{_RANKS[rank - 1]}: {study.pairs['name'][pair]}"
         axes.plot(x[pair], y[pair], MARKERS[rank], label=label, zorder=3, **style)
 
 
@@ -91,7 +93,7 @@ def separability(study: Study) -> Figure:
 
 def combined(study: Study) -> Figure:
     title = f"{study.title}: separability and proportionality together"
-    figure, (left, right) = panels(3.4, 1, 2, title)
+    figure, (left, right) = panels(3.4, 1, 2, title, gridspec_kw={"wspace": 0.08})
     cells = study.models.groupby(["split", "pair"])[
         ["centroid_distance", "share", "accuracy"]
     ].mean()
@@ -138,12 +140,14 @@ def heat_map(study: Study) -> Figure:
 def recall(study: Study) -> Figure:
     figure, (axes,) = panels(3.0, title=f"{study.title}: what accuracy hides")
     places = _split_axis(axes, study)
-    for score, label, style, colour in (
-        ("recall_majority", "Majority's recall", "s-", BLUE),
-        ("accuracy", "Accuracy", "o--", GREY),
-        ("recall_minority", "Minority's recall", "^-", RED),
+    for shift, score, label, style, colour in (
+        (-0.06, "recall_majority", "Majority's recall", "s-", BLUE),
+        (0, "accuracy", "Accuracy", "o--", GREY),
+        (0.06, "recall_minority", "Minority's recall", "^-", RED),
     ):
-        _scores(axes, places, study.splits, score, fmt=style, color=colour, label=label)
+        _scores(
+            axes, np.add(places, shift), study.splits, score, fmt=style, color=colour, label=label
+        )
     axes.set_ylabel("Mean over pairs (%)")
     legend_below(figure, axes)
     return figure

@@ -1,0 +1,179 @@
+"""The kardis test, the silhouettes, the audit and the screen."""
+
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import stock
+import yaml
+from PIL import Image
+from pipeline import snakemake
+from sklearn.datasets import load_digits
+from sklearn.metrics import silhouette_score
+from timing import PREBIAS, ROOT, STOCK, Row, call, command
+
+import prebias
+from prebias.data.datasets import from_idx
+from prebias.data.fetch import fetch
+from prebias.measures.separability import silhouettes
+
+
+def _images(name, folder, mirror):
+    source = yaml.safe_load((ROOT / "config/config.yaml").read_text())["sources"][name]
+    for file, sha256 in source["files"].items():
+        fetch(
+            folder / name / file,
+            source=name,
+            sha256=sha256,
+            addresses=source["addresses"],
+            mirror=mirror,
+        )
+    return from_idx({file: folder / name / file for file in source["files"]})
+
+
+def kardis(*_):
+    rng = np.random.default_rng(0)
+    for categories, rows in ((10, 10**4), (10, 10**9), (50, 10**5)):
+        # Counts far from the null are the slowest to rank.
+        counts = rng.multinomial(rows, rng.dirichlet([0.3] * categories))
+        time = call(partial(prebias.kardis_test, counts, rng.uniform(1, 2, categories)), 3)
+        yield Row("Kardis test", "library", f"{categories} categories, {rows:,} rows", time)
+
+
+def silhouette(folder, mirror):
+    data = _images("fashion-mnist", folder, mirror)
+    features, labels = data.scaled(data.train), data.train_labels
+    results = {}
+
+    def per_pair():
+        for pair in combinations(range(10), 2):
+            rows = np.isin(labels, pair)
+            results[pair] = silhouette_score(features[rows], labels[rows])
+
+    ours, theirs = call(lambda: results.update(all=silhouettes(features, labels))), call(per_pair)
+    matrix = results.pop("all")
+    gap = max(abs(matrix[pair] - value) for pair, value in results.items())
+    note = f"largest difference {gap:.0e}"
+    yield Row(
+        "45 silhouettes", "library", "fashion-mnist", ours, "scikit-learn, per pair", theirs, note
+    )
+
+
+def _people(rows):
+    rng = np.random.default_rng(rows)
+
+    def text(*names):
+        return pa.array(names).take(rng.integers(len(names), size=rows))
+
+    region = rng.integers(8, size=rows)
+    return pa.table(
+        {
+            "id": np.arange(rows),
+            "age": rng.integers(18, 90, rows),
+            "job": text("Clerk", "Farm worker", "Teacher", "Manager, retail", "Driver"),
+            "region": pa.array([f"Region {letter}" for letter in "ABCDEFGH"]).take(region),
+            "sex": text("Female", "Male"),
+            "income": rng.lognormal(10, 1, rows).round(2),
+            "grade": text("Low", "Medium", "High", "Very high", "Unrated"),
+            "approved": pa.array(["no", "yes"]).take(
+                (rng.random(rows) < 0.3 + region / 50).astype(int)
+            ),
+        }
+    )
+
+
+def audit(folder, _):
+    yield Row("Start-up (`--help`)", "command", "", command(*PREBIAS, "--help", repeats=5))
+    for rows in (2000, 10**7):
+        table, size = _people(rows), f"{rows:,} rows"
+        csv, parquet = folder / "people.csv", folder / "people.parquet"
+        pa.csv.write_csv(table, csv)
+        pa.parquet.write_table(table, parquet)
+        for path, group, outcome, kind in (
+            (csv, "region", "approved", "CSV"),
+            (csv, "region", "grade", "CSV, five outcomes"),
+            (csv, "income", "approved", "CSV, binned group"),
+            (parquet, "region", "approved", "Parquet"),
+        ):
+            ours = command(
+                *PREBIAS, "audit", path, "--outcome", outcome, "--group", group, repeats=3
+            )
+            theirs = command(*STOCK, "crosstab", path, group, outcome, repeats=3)
+            yield Row("Audit", "command", f"{size}, {kind}", ours, "pandas and SciPy", theirs)
+        options = {"outcome": "approved", "group": "region"}
+        frame = table.select(["region", "approved"]).to_pandas()
+        ours, theirs = (
+            call(partial(f, frame, **options), 3) for f in (prebias.audit, stock.crosstab)
+        )
+        yield Row("Audit", "library", size, ours, "pandas and SciPy", theirs)
+        crossed = [
+            "--outcome",
+            "approved",
+            "--group",
+            "region",
+            "--group",
+            "sex",
+            "--within",
+            "job",
+        ]
+        ours = command(*PREBIAS, "audit", csv, *crossed, "--report", folder / "audit.html")
+        yield Row("Audit: crossed, strata, report", "command", f"{size}, CSV", ours)
+        config = {"audit": {"cases": [], "tables": {"people": {"file": str(csv), **options}}}}
+        ours = snakemake(folder, "results/audit/people/report.html", config=config)
+        yield Row("Audit with report", "Snakemake", f"{size}, CSV", ours)
+
+
+def screen(folder, mirror):
+    path, keras = folder / "data.npz", "one stock Keras run"
+    digits, labels = load_digits(return_X_y=True)
+    sets = {"digits": (digits, labels)}
+    for name in ("mnist", "fashion-mnist"):
+        data = _images(name, folder, mirror)
+        sets[name] = data.train.reshape(-1, 28, 28), data.train_labels
+    for name, (features, labels) in sets.items():
+        np.savez(path, x=features, y=labels)
+        theirs = command(*STOCK, "train_all", path)
+        yield Row(
+            "Screen", "command", name, command(*PREBIAS, "screen", path, repeats=3), keras, theirs
+        )
+        yield Row(
+            "Screen",
+            "library",
+            name,
+            call(partial(prebias.screen, features, labels), 3),
+            keras,
+            theirs,
+        )
+    ours = command(*PREBIAS, "screen", path, "--report", folder / "screen.html")
+    yield Row("Screen with report", "command", name, ours)
+    table = pd.DataFrame(features.reshape(len(labels), -1)).assign(label=labels)
+    pa.csv.write_csv(pa.Table.from_pandas(table), folder / "data.csv")
+    ours = command(*PREBIAS, "screen", folder / "data.csv", "--label", "label")
+    yield Row("Screen", "command", f"{name} as CSV", ours, keras, theirs)
+    for index, (image, label) in enumerate(zip(features, labels, strict=True)):
+        (folder / "images" / str(label)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(folder / "images" / str(label) / f"{index}.png")
+    yield Row(
+        "Screen",
+        "command",
+        f"{name} as PNG files",
+        command(*PREBIAS, "screen", folder / "images"),
+        keras,
+        theirs,
+    )
+
+
+def scaling(folder, _):
+    rng = np.random.default_rng(0)
+    for classes in (10, 1000):
+        for rows in (60_000, 600_000):
+            labels = rng.integers(classes, size=rows)
+            features = rng.standard_normal((rows, 128), np.float32)
+            features += rng.normal(0, 0.4, (classes, 128)).astype(np.float32)[labels]
+            np.savez(folder / "data.npz", x=features, y=labels)
+            ours = command(*PREBIAS, "screen", folder / "data.npz")
+            yield Row("Screen", "command", f"{rows:,} × 128, {classes:,} classes", ours)

@@ -1,0 +1,99 @@
+"""The usual ways to do what prebias does. Each is a command: python stock.py NAME ARGUMENTS."""
+
+import sys
+
+
+def _model(inputs, steps_per_execution=1):
+    import keras
+
+    layers = keras.layers
+    model = keras.Sequential(
+        [
+            keras.Input((inputs,)),
+            layers.Flatten(),
+            layers.Dense(512, "relu"),
+            layers.Dropout(0.2),
+            layers.Dense(10, "softmax"),
+        ]
+    )
+    model.compile(
+        "adam", "sparse_categorical_crossentropy", steps_per_execution=steps_per_execution
+    )
+    return model
+
+
+def _fit(model, features, labels):
+    import keras
+
+    stop = keras.callbacks.EarlyStopping(monitor="loss", patience=0)
+    return len(model.fit(features, labels, epochs=20, callbacks=[stop], verbose=0).epoch)
+
+
+def study(way, name, dataset, models, count, part):
+    """Train `count` of a run's models with model.fit, on the same rows, and print their steps.
+
+    `tuned` has one thread, a whole epoch per call, and one model that is traced once and reset.
+    """
+    import keras
+    import numpy as np
+    import tensorflow as tf
+
+    from prebias.data.datasets import Dataset
+    from prebias.files import read_csv
+    from prebias.study.design import draw_trial
+
+    if way == "tuned":
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(1)
+    data, rows = Dataset.load(dataset), read_csv(models).sample(frac=1, random_state=0)
+    settings = {"seed": 0, "minority": "alternate", "training_size": "fixed"}
+    model, steps = None, 0
+    for row in rows[int(part) :: 2][: int(count)].itertuples():
+        pair = data.classes.index(row.class_a), data.classes.index(row.class_b)
+        trial = draw_trial(data, name, pair, row.split, row.repeat, settings)
+        per_epoch = -(-len(trial.train) // 32)
+        if way == "stock" or model is None:
+            model = _model(data.train.shape[1], per_epoch if way == "tuned" else 1)
+        else:
+            for variable in model.weights:
+                kind = "glorot_uniform" if variable.ndim == 2 else "zeros"
+                variable.assign(keras.initializers.get(kind)(variable.shape))
+            for variable in model.optimizer.variables:
+                if "learning_rate" not in variable.name:
+                    variable.assign(np.zeros(variable.shape))
+        steps += per_epoch * _fit(
+            model, data.scaled(data.train[trial.train]), data.train_labels[trial.train]
+        )
+        model(data.scaled(data.test[trial.test]))
+    print(steps)
+
+
+def train_all(path):
+    """One early-stopped run on every class of an NPZ file."""
+    import numpy as np
+
+    arrays = np.load(path)
+    features = arrays["x"].reshape(len(arrays["x"]), -1).astype(np.float32)
+    _fit(_model(features.shape[1]), features / features.max(), arrays["y"])
+
+
+def crosstab(table, group, outcome):
+    import pandas as pd
+    from scipy.stats import chi2_contingency
+
+    if isinstance(table, str):
+        columns = [group, outcome]
+        parquet = table.endswith(".parquet")
+        table = (
+            pd.read_parquet(table, columns=columns)
+            if parquet
+            else pd.read_csv(table, usecols=columns)
+        )
+    groups = table[group]
+    if groups.dtype.kind == "f":
+        groups = pd.qcut(groups, 4)
+    return chi2_contingency(pd.crosstab(groups, table[outcome])).pvalue
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
