@@ -28,7 +28,7 @@ audit:
 checks:
   screen:
     datasets: [mnist, fashion-mnist, digits, satellite, vehicle]
-    repeats: 3
+    repeats: 4
   audit: {draws: 1000, seed: 0}
 
 # The rest are catalogues, from which the lists above select.

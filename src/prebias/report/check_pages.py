@@ -59,6 +59,8 @@ def write_screen_check(
                 "Mean bias",
                 "Worst error",
                 "Inside the interval",
+                "Nearest neighbour's r",
+                "Its mean error",
             ],
             [
                 [
@@ -68,12 +70,17 @@ def write_screen_check(
                     number(row["pearson"], 3),
                     *(points(row[name]) for name in ("mean_error", "mean_bias", "worst_error")),
                     percent(row["interval_coverage"], 0),
+                    number(row["baseline_pearson"], 3),
+                    points(row["baseline_error"]),
                 ]
                 for row in accuracy.to_dict("records")
             ],
-            tuple(range(1, 8)),
+            tuple(range(1, 10)),
         ),
-        Text("Errors are in points of recall. A positive bias means that forecasts are too high."),
+        Text(
+            "Errors are in points of recall. A positive bias means that forecasts are too high. The"
+            " last two columns are for plain nearest-neighbour recall on 50 principal components."
+        ),
         Picture("forecasts.png", "Each class of each version. Bars span the networks trained."),
         Heading("Does the advice hold?"),
         Text("Classes at risk in the thinned versions, and their recall once all rows are back."),

@@ -23,12 +23,15 @@ def accuracy_rows(classes: pd.DataFrame) -> Iterator[dict[str, Any]]:
             table["forecast_recall"].to_numpy(),
             table["measured_recall"].to_numpy(),
         )
+        baseline = table["nearest_neighbour_recall"].to_numpy()
         yield {
             "dataset": dataset,
             "rows": table["dataset_rows"].iloc[0],
             "forecasts": len(table),
             "pearson": pearson(forecast, measured),
             "mean_error": abs(forecast - measured).mean(),
+            "baseline_pearson": pearson(baseline, measured),
+            "baseline_error": abs(baseline - measured).mean(),
             "mean_bias": (forecast - measured).mean(),
             "worst_error": abs(forecast - measured).max(),
             "interval_coverage": table["measured_recall"]

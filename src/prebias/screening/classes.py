@@ -15,6 +15,7 @@ BEHIND_MEDIAN = 0.05
 _TRAINING_NOISE_ROWS = 200
 _TINY_CLASS = 20
 _RIVALS = 3
+_NOTICEABLE = 0.001
 
 
 @dataclass
@@ -35,18 +36,20 @@ class ClassForecast:
 
 
 def _diagnose(found: ClassForecast, recall: float, rebalanced: float, rival_rows: float) -> None:
-    """Rows are the cause if the class is outnumbered, and evening that out wins back a third
-    of its misses; or if it is tiny."""
+    """Rows are the cause if the class is tiny, or outnumbered four to one, or outnumbered two
+    to one where evening that out wins back a third of its misses."""
     rival = next(iter(found.confused_with))
-    outnumbered = 2 * found.rows <= rival_rows and rebalanced - recall >= (1 - recall) / 3
+    recovers = rebalanced - recall >= (1 - recall) / 3
+    outnumbered = found.rows * (2 if recovers else 4) <= rival_rows
     if outnumbered or found.rows < _TINY_CLASS:
         found.cause = FEW_ROWS
         found.advice = f"Collect more rows: it has {found.rows:,}"
         if outnumbered:
+            found.advice += f", against about {rival_rows:,.0f} in the classes it competes with"
+        if outnumbered and rebalanced > recall + 0.01:
             found.advice += (
-                f", and the classes it is taken for have about {rival_rows:,.0f}. Until then, "
-                f"weighting classes equally could lift its recall towards {rebalanced:.0%}, at "
-                "some cost to theirs"
+                f". Until then, weighting classes equally could lift its recall towards "
+                f"{rebalanced:.0%}, at some cost to theirs"
             )
         found.advice += "."
         if outnumbered and rebalanced < AT_RISK_BELOW:
@@ -62,8 +65,8 @@ def _diagnose(found: ClassForecast, recall: float, rebalanced: float, rival_rows
 def forecast_classes(result: Forecast, names: Sequence[str]) -> list[ClassForecast]:
     """Every class, worst first."""
     confusion, counts = result.confusion(), result.counts
-    recalls = confusion.diagonal().copy()
-    rebalanced = result.confusion(rebalanced=True).diagonal()
+    recalls = confusion.diagonal().round(4)
+    rebalanced = result.confusion(rebalanced=True).diagonal().round(4)
     np.fill_diagonal(confusion, 0)
     evidence = 1 / (1 / np.bincount(result.labels) + 1 / _TRAINING_NOISE_ROWS)
     lows, highs = wilson(recalls * evidence, evidence)
@@ -72,6 +75,9 @@ def forecast_classes(result: Forecast, names: Sequence[str]) -> list[ClassForeca
     for label in np.lexsort((counts, recalls)):
         misses = confusion[label]
         rivals = np.argsort(-misses, kind="stable")[:_RIVALS]
+        rivals = rivals[
+            misses[rivals] >= min(_NOTICEABLE, misses.max() if recalls[label] < limit else 1)
+        ]
         found = ClassForecast(
             name=names[label],
             rows=int(counts[label]),
@@ -80,10 +86,15 @@ def forecast_classes(result: Forecast, names: Sequence[str]) -> list[ClassForeca
             low=round(float(lows[label]), 6),
             high=round(float(highs[label]), 6),
             rebalanced_recall=float(rebalanced[label]),
-            confused_with={names[rival]: float(misses[rival]) for rival in rivals if misses[rival]},
+            confused_with={names[rival]: round(float(misses[rival]), 4) for rival in rivals},
             at_risk=bool(recalls[label] < limit),
         )
         if found.at_risk:
-            _diagnose(found, recalls[label], rebalanced[label], misses @ counts / misses.sum())
+            _diagnose(
+                found,
+                recalls[label],
+                rebalanced[label],
+                max(misses @ counts / misses.sum(), np.median(counts)),
+            )
         classes.append(found)
     return classes

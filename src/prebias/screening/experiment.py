@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from prebias.data.datasets import Dataset
-from prebias.measures.rows import by_class
+from prebias.measures.neighbours import Neighbours, principal_components
+from prebias.measures.rows import by_class, spread
 from prebias.screening.screen import screen_rows
 from prebias.seeds import generator
 from prebias.study import network
@@ -44,13 +45,22 @@ def _confusion(
     return tables / tables.sum(axis=2, keepdims=True)
 
 
+def _nearest_neighbour_recall(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The plain forecast to beat: leave-one-out nearest neighbour on 50 principal components."""
+    search, rows = Neighbours(principal_components(features, 50)), spread(labels, 1000)
+    nearest = np.concatenate([search.nearest(block, 1)[:, 0] for block in search.blocks(rows)])
+    return np.bincount(labels[rows], labels[nearest] == labels[rows]) / np.bincount(labels[rows])
+
+
 def check_rows(data: Dataset, name: str, design: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """A row for each class of each version. `whole_recall` is its recall with every row back."""
     whole = np.zeros(0)
     for version in VERSIONS:
         rows = thinned(data, name, version, design["seed"])
         labels = data.train_labels[rows]
-        result = screen_rows(data.scaled(data.train[rows]), labels, data.classes)
+        features = data.scaled(data.train[rows])
+        result = screen_rows(features, labels, data.classes)
+        baseline = _nearest_neighbour_recall(features, labels)
         repeats = _confusion(data, rows, (name, version), design)
         measured = repeats.mean(axis=0)
         if version == "whole":
@@ -69,6 +79,7 @@ def check_rows(data: Dataset, name: str, design: Mapping[str, Any]) -> Iterator[
                 "forecast_recall": found.forecast_recall,
                 "low": found.low,
                 "high": found.high,
+                "nearest_neighbour_recall": baseline[label],
                 "measured_recall": measured[label, label],
                 "repeat_min": repeats[:, label, label].min(),
                 "repeat_max": repeats[:, label, label].max(),
