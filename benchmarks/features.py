@@ -150,7 +150,7 @@ def screen(folder, mirror):
         )
     ours = command(*PREBIAS, "screen", path, "--report", folder / "screen.html")
     yield Row("Screen with report", "command", name, ours)
-    table = pd.DataFrame(features.reshape(len(labels), -1)).assign(label=labels)
+    table = pd.DataFrame(features.reshape(len(labels), -1)).add_prefix("pixel").assign(label=labels)
     pa.csv.write_csv(pa.Table.from_pandas(table), folder / "data.csv")
     ours = command(*PREBIAS, "screen", folder / "data.csv", "--label", "label")
     yield Row("Screen", "command", f"{name} as CSV", ours, keras, theirs)

@@ -1,7 +1,9 @@
 """The `prebias` command. Each subcommand imports only what it needs."""
 
 import csv
+import gc
 import io
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -187,6 +189,9 @@ def main() -> None:
     """Exit 2 for bad input, and 3 for a fault of ours: 1 always means a finding."""
     from prebias.report.words import printable
 
+    # Together a tenth of a short run: idle BLAS threads that spin, and collections during imports.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

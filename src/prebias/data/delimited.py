@@ -6,10 +6,13 @@ import csv
 import gzip
 import io
 import lzma
+import os
 import re
 import zipfile
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +25,15 @@ from prebias.data.limits import check_archive, check_expansion
 from prebias.errors import InputError
 
 SEPARATORS = ",;\t|"
-_BLOCK = 16 * 2**20
+_BLOCK = 4 * 2**20
 _HEAD = 2**21
 _MAX_ROW = 2**22
+_THREADS = min(os.cpu_count() or 1, 4)
 _END = "\x1fend"
+
+
+class _RaggedError(Exception):
+    """A row has too many or too few cells."""
 
 
 def _open_zip(path: Path) -> Any:
@@ -92,7 +100,7 @@ class Delimited:
     def _text(block: bytes) -> str:
         return codecs.getincrementaldecoder("utf-8")().decode(block[:_HEAD])
 
-    def _parse(self, text: memoryview, indices: Sequence[int], quoted: bool) -> pa.Table | None:
+    def _parse(self, text: bytes, indices: Sequence[int]) -> pa.Table | None:
         """The rows of `text`, or None if it ends inside quotes, which swallow an added row."""
         names = [str(index) for index in range(len(self.names))]
         kept = [names[index] for index in indices]
@@ -104,13 +112,13 @@ class Delimited:
                 ragged.append(row.actual_columns)
             return "skip"
 
-        last = "\n" + self.separator.join([_END] * len(names)) + "\n"
+        whole = text + f"\n{self.separator.join([_END] * len(names))}\n".encode()
         try:
             table = pa.csv.read_csv(
-                pa.py_buffer(b"".join((text, last.encode()))),
-                pa.csv.ReadOptions(column_names=names, block_size=_MAX_ROW),
+                pa.py_buffer(whole),
+                pa.csv.ReadOptions(column_names=names, block_size=len(whole), use_threads=False),
                 pa.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=quoted, invalid_row_handler=note
+                    delimiter=self.separator, newlines_in_values=True, invalid_row_handler=note
                 ),
                 pa.csv.ConvertOptions(
                     include_columns=kept, column_types=dict.fromkeys(kept, pa.string())
@@ -119,20 +127,18 @@ class Delimited:
         except pa.ArrowInvalid as error:
             if "UTF8" in str(error):
                 raise UnicodeError("a cell is not valid text") from error
-            if "straddl" in str(error):
-                raise self._unclosed() from error
             raise
         if not len(table) or table[0][-1].as_py() != _END:
             return None
         if ragged:
-            raise self._ragged(text)
+            raise _RaggedError
         if all(pc.min(pc.binary_length(column)).as_py() == 0 for column in table.columns):
             # Spreadsheets save an empty row as separators, which only the text can tell from a
             # row whose wanted cells are empty.
             separator = re.escape(self.separator).encode()
             without, found = re.subn(rb"\n(?:%b)+ *(?=[\r\n]|\Z)" % separator, b"", b"\n" + text)
             if found:
-                return self._parse(memoryview(without), indices, quoted)
+                return self._parse(without, indices)
         return table.slice(0, len(table) - 1)
 
     def _unclosed(self) -> InputError:
@@ -141,7 +147,7 @@ class Delimited:
             f"{_MAX_ROW // 2**20} MB."
         )
 
-    def _ragged(self, text: memoryview) -> InputError:
+    def _ragged(self, text: bytes) -> InputError:
         """Name the line by its number only: its content may be personal."""
         line, left = 0, self._offset
         for block in _blocks(self.path, self.encoding):
@@ -157,19 +163,40 @@ class Delimited:
             f"{self.separator!r} needs quotation marks."
         )
 
-    def batches(self, indices: Sequence[int]) -> Iterator[pa.Table]:
+    def _lines(self) -> Iterator[bytes]:
+        """The rows after the header, in pieces that end with a line."""
         text, self._first = self._first, b""
-        for block in chain(self._rest, [None]):
-            cut = len(text) if block is None else _line_start(text, len(text))
-            while (table := self._parse(memoryview(text)[:cut], indices, b'"' in text)) is None:
-                if block is None:
-                    raise self._unclosed()
-                cut = _before_quote(text, cut)
-            if len(text) - cut > _MAX_ROW:
+        for block in self._rest:
+            start = _line_start(text, len(text))
+            if len(text) - start > _MAX_ROW:
                 raise self._unclosed()
-            yield table
-            self._offset += cut
-            text = text[cut:] + (block or b"")
+            yield text[:start]
+            text = text[start:] + block
+        yield text
+
+    def batches(self, indices: Sequence[int]) -> Iterator[pa.Table]:
+        """The rows in stretches. Pieces are parsed ahead, on the bet that each starts a row."""
+        pieces, open_row = self._lines(), b""
+        with ThreadPoolExecutor(_THREADS) as pool:
+            started = ((text, pool.submit(self._parse, text, indices)) for text in pieces)
+            ahead = deque(islice(started, _THREADS))
+            while ahead:
+                text, bet = ahead.popleft()
+                ahead.extend(islice(started, 1))
+                text = open_row + text
+                cut = len(text)
+                try:
+                    table = self._parse(text, indices) if open_row else bet.result()
+                    while table is None:
+                        cut = _before_quote(text, cut)
+                        table = self._parse(text[:cut], indices)
+                except _RaggedError:
+                    raise self._ragged(text) from None
+                open_row = text[cut:]
+                if len(open_row) > (_MAX_ROW if ahead else 0):
+                    raise self._unclosed()
+                self._offset += cut
+                yield table
 
 
 def _line_start(text: bytes, end: int) -> int:

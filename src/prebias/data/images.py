@@ -1,5 +1,6 @@
 """A folder of images with one subfolder per class."""
 
+import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from prebias.errors import InputError
 
 SIDE = 32
 MAX_PIXELS = 64_000_000
-_SUFFIXES = {
+_SUFFIXES = (
     ".png",
     ".jpg",
     ".jpeg",
@@ -25,28 +26,28 @@ _SUFFIXES = {
     ".pgm",
     ".ppm",
     ".avif",
-}
+)
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "AVIF")
 _CHUNK = 256
+_SMALL_FILE = 8000  # Below this many bytes, threads cost more than they save.
 
 
-def _visible(path: Path) -> bool:
-    return not path.name.startswith(".") and path.name != "__MACOSX"
+def _visible(names: list[str]) -> list[str]:
+    return sorted(name for name in names if not name.startswith(".") and name != "__MACOSX")
 
 
 def list_images(folder: Path) -> tuple[list[Path], list[str], int]:
     """Each image and its class, and how many other files there are."""
     paths, classes, others = [], [], 0
-    for child in sorted(filter(_visible, folder.iterdir())):
-        inside = sorted(child.rglob("*")) if child.is_dir() else []
-        others += child.is_file()
-        for path in inside:
-            if all(map(_visible, map(Path, path.parts[len(child.parts) :]))):
-                if path.suffix.lower() in _SUFFIXES:
-                    paths.append(path)
-                    classes.append(child.name)
-                else:
-                    others += path.is_file()
+    for name in _visible([child.name for child in folder.iterdir()]):
+        others += (folder / name).is_file()
+        for parent, folders, files in os.walk(folder / name):
+            folders[:] = _visible(folders)
+            base, files = Path(parent), _visible(files)
+            images = [base / file for file in files if file.lower().endswith(_SUFFIXES)]
+            paths += images
+            classes += [name] * len(images)
+            others += len(files) - len(images)
     if not paths:
         raise InputError(f"{folder} has no images in subfolders. Give each class a subfolder.")
     return paths, classes, others
@@ -89,7 +90,8 @@ def read_images(
     check_cells(len(paths), 3 * SIDE * SIDE)
     images: list[Image.Image] = []
     chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
-    with warnings.catch_warnings(), ThreadPoolExecutor(2) as pool:
+    threads = 1 if paths[0].stat().st_size < _SMALL_FILE else min(os.cpu_count() or 1, 8)
+    with warnings.catch_warnings(), ThreadPoolExecutor(threads) as pool:
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         for chunk in pool.map(lambda chunk: list(map(_thumbnail, chunk)), chunks):
             images += chunk

@@ -33,7 +33,8 @@ class Discriminant:
         points, labels, size = whole.points[held], whole.labels[held], whole.points.shape[1]
         self.counts = np.maximum(whole.counts - np.bincount(labels, minlength=len(whole.counts)), 1)
         sums = whole.sums.copy()
-        np.subtract.at(sums, labels, points)
+        present, codes = np.unique(labels, return_inverse=True)
+        sums[present] -= centroids(points, codes) * np.bincount(codes)[:, None]
         rows, self.means = self.counts.sum(), sums / self.counts[:, None]
         self.covariance = (whole.squares - _squares(points)) / rows
         self.variance = max(np.trace(self.covariance), 1e-30)
