@@ -156,9 +156,9 @@ def notable(audit: Audit) -> list[Finding]:
 def notes(audit: Audit) -> Iterator[Block]:
     yield Heading("How to read this")
     yield Text(
-        f"{counted(audit.rows, 'row')}. Gaps are in percentage points. The chance of any false flag"
-        f" among the {counted(audit.tests, 'test')} is at most {100 * audit.alpha:g}%. A p marked ≤"
-        " is a bound, and one marked ≈ is simulated.",
+        f"{counted(audit.rows, 'row')} and {counted(audit.tests, 'test')}. The chance of any false"
+        f" flag is at most {100 * audit.alpha:g}%. Gaps are in percentage points. A p marked ≤ is a"
+        " bound, and one marked ≈ is simulated.",
         "note",
     )
     if any(finding.verdict == TOO_SMALL for finding in audit.findings):

@@ -124,7 +124,7 @@ def _verdicts(results: Results) -> Iterator[Block]:
         yield Picture(
             "figures/correlations.png",
             f"The best predictor of a pair's accuracy is {', and '.join(leaders) or 'undefined'}. "
-            "The first three measures are correlated over splits, the other four over pairs.",
+            "The first three measures are correlated over splits, the others over pairs.",
         )
 
 

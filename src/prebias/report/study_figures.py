@@ -154,8 +154,8 @@ def recall(study: Study) -> Figure:
 
 
 def measures(study: Study) -> Figure:
-    title = f"{study.title}: four measures against each pair's mean accuracy"
-    figure, axes = panels(2.7, 1, 4, title, sharey=True)
+    title = f"{study.title}: separability measures against each pair's mean accuracy"
+    figure, axes = panels(2.7, 1, len(SEPARABILITY), title, sharey=True)
     accuracy = 100 * study.pairs["accuracy"]
     for each, measure in zip(axes, SEPARABILITY, strict=True):
         is_forecast = measure == "forecast"
@@ -164,7 +164,9 @@ def measures(study: Study) -> Figure:
         _mark_hardest(each, study, values, accuracy)
         each.set(xlabel=MEASURES[measure] + " (%)" * is_forecast, title=_r(study, measure))
         each.locator_params(axis="x", nbins=3)
-    axes[-1].axline((accuracy.mean(),) * 2, slope=1, color=GREY, linewidth=0.7, zorder=0)
+    axes[SEPARABILITY.index("forecast")].axline(
+        (accuracy.mean(),) * 2, slope=1, color=GREY, linewidth=0.7, zorder=0
+    )
     axes[0].set_ylabel("Mean accuracy (%)")
     legend_below(figure, axes[0])
     return figure

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from prebias.data import labelled
+from prebias.data import sources
 from prebias.data.features import scaled
+from prebias.data.labelled import cleaned
 from prebias.data.tables import Reading
 from prebias.errors import InputError
 from prebias.measures.forecast import forecast
@@ -115,14 +116,14 @@ def screen(
         if not (labels is None or isinstance(labels, str)):
             raise InputError("With a path, `labels` is the name of the column or array of labels.")
         reporter = progress and partial(progress, "Reading images")
-        data = labelled.from_files([Path(features)], labels, ignore, reading, reporter)
+        data = sources.from_files([Path(features)], labels, ignore, reading, reporter)
     elif isinstance(labels, str):
-        data = labelled.from_tables([features], labels, ignore, reading)
+        data = sources.from_tables([features], labels, ignore, reading)
     elif ignore:
         raise InputError("`ignore` needs `labels` to be the name of a column.")
     else:
-        data = labelled.from_arrays(features, labels)
-    data = labelled.cleaned(data)
+        data = sources.from_arrays(features, labels)
+    data = cleaned(data)
     return screen_rows(
         scaled(data.features),
         data.labels,
