@@ -35,7 +35,7 @@ def _forecasts(classes: pd.DataFrame, accuracy: pd.DataFrame) -> Figure:
             style = {"color": COLOURS[index], "markersize": 3, "elinewidth": 0.6}
             each.errorbar(x, y, error_bars(y, low, high), fmt=MARKERS[index], label=label, **style)
         each.axline((100, 100), slope=1, color=GREY, linewidth=0.7, zorder=0)
-        title = f"{short(summary['dataset'], 16)}: r = {number(summary['pearson'])}"
+        title = f"{short(summary['dataset'], 16)}: r = {number(summary['pearson'], 3)}"
         each.set(title=title, xlabel="Forecast recall (%)", ylabel="Measured recall (%)")
     for unused in axes[len(accuracy) :]:
         unused.remove()

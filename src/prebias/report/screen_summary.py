@@ -6,6 +6,7 @@ from prebias.report.content import Block, Grid, Heading, Text
 from prebias.report.words import counted, number, percent
 from prebias.screening.screen import Screening
 
+_AMPLE_ROWS = 5000
 CAUTION = (
     "Forecasts are for a small network trained on these features as they are, and tested on rows "
     "like these. A model with better features, such as a pretrained one, can do much better: "
@@ -28,6 +29,10 @@ def headline(result: Screening) -> Iterator[Block]:
         f"{number(shares.entropy, 3)}, norm {number(shares.norm, 3)}."
     )
     yield from map(Text, result.notes)
+    if result.pairs and result.rows < _AMPLE_ROWS:
+        yield Text(
+            f"With under {_AMPLE_ROWS:,} rows, forecasts for small classes tend to run high."
+        )
 
 
 def _more(total: int, most: int, noun: str) -> Iterator[Block]:

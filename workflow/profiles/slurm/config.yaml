@@ -10,12 +10,12 @@ config:
 
 # Add your site's slurm_account and slurm_partition here.
 default-resources:
-  mem_mb: 500
+  mem_mb: 800
   runtime: 5
 
 set-resources:
   prepare_dataset: {mem_mb: 1000}
   train: {mem_mb: 1500, runtime: 15}
-  measure_pairs: {mem_mb: 2000, runtime: 15}
+  measure_pairs: {mem_mb: 1500, runtime: 15}
   screen_and_train: {mem_mb: 2000, runtime: 20}
   simulate_audits: {runtime: 45}
