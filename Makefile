@@ -37,7 +37,7 @@ benchmark: .venv/ready
 # Needs uv.
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file requirements.lock
+		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
 
 .venv/ready: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("prebias needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -25,6 +25,7 @@ MODELS = f"results/study/{slug(DATASET)}/models.csv"
 class Project:
     def __init__(self, folder):
         self.folder = folder
+        self.snakemake = [folder / ".venv/bin/python", "-m", "snakemake"]
 
     @classmethod
     def create(cls, parent):
@@ -33,6 +34,7 @@ class Project:
             shutil.copytree(ROOT / part, project.folder / part)
         for part in ("Snakefile", "Makefile", "pyproject.toml", "requirements.lock"):
             shutil.copy2(ROOT / part, project.folder)
+        (project.folder / ".venv").symlink_to(sys.prefix)
         rng = np.random.default_rng(0)
         labels = rng.integers(len(CLASSES), size=600)
         table = pd.DataFrame(rng.normal(labels[:, None] / 2, size=(600, 3)), columns=list("xyz"))
@@ -54,7 +56,7 @@ class Project:
         return project
 
     def copy(self, parent):
-        return Project(shutil.copytree(self.folder, parent / self.folder.name))
+        return Project(shutil.copytree(self.folder, parent / self.folder.name, symlinks=True))
 
     @contextmanager
     def config(self):
@@ -84,18 +86,15 @@ class Project:
 
     def run(self, *arguments, fails=False):
         """Run Snakemake, and count the jobs of each rule."""
-        return self._finish(
-            self._start(sys.executable, "-m", "snakemake", "-c2", *arguments), fails
-        )
+        return self._finish(self._start(*self.snakemake, "-c2", *arguments), fails)
 
     def make(self, target):
         """Run a target of the Makefile in the tests' own environment."""
-        snakemake = f"SNAKEMAKE='{sys.executable}' -m snakemake -c2"
-        return self._finish(self._start("make", "-o", ".venv/ready", target, snakemake), False)
+        return self._finish(self._start("make", "-o", ".venv/ready", target, "CORES=2"), False)
 
     def kill(self, when):
         """Start a run on one core, and kill it with all its jobs as soon as `when()` is true."""
-        process = self._start(sys.executable, "-m", "snakemake", "-c1")
+        process = self._start(*self.snakemake, "-c1")
         deadline = time.monotonic() + 200
         while not when():
             assert process.poll() is None and time.monotonic() < deadline, self.output

@@ -8,7 +8,7 @@ import numpy as np
 from prebias.data.datasets import Dataset
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, spread
-from prebias.screening.screen import screen_rows
+from prebias.screening.screen import Screening, screen_rows
 from prebias.seeds import generator
 from prebias.study import network
 
@@ -52,15 +52,19 @@ def _nearest_neighbour_recall(features: np.ndarray, labels: np.ndarray) -> np.nd
     return np.bincount(labels[rows], labels[nearest] == labels[rows]) / np.bincount(labels[rows])
 
 
+def _forecasts(data: Dataset, rows: np.ndarray) -> tuple[Screening, np.ndarray]:
+    features, labels = data.scaled(data.train[rows]), data.train_labels[rows]
+    return screen_rows(features, labels, data.classes), _nearest_neighbour_recall(features, labels)
+
+
 def check_rows(data: Dataset, name: str, design: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """A row for each class of each version. `whole_recall` is its recall with every row back."""
     whole = np.zeros(0)
-    for version in VERSIONS:
-        rows = thinned(data, name, version, design["seed"])
-        labels = data.train_labels[rows]
-        features = data.scaled(data.train[rows])
-        result = screen_rows(features, labels, data.classes)
-        baseline = _nearest_neighbour_recall(features, labels)
+    versions = {version: thinned(data, name, version, design["seed"]) for version in VERSIONS}
+    # All screening comes first, so that its memory does not add to what training keeps.
+    forecasts = {version: _forecasts(data, rows) for version, rows in versions.items()}
+    for version, rows in versions.items():
+        result, baseline = forecasts[version]
         repeats = _confusion(data, rows, (name, version), design)
         measured = repeats.mean(axis=0)
         if version == "whole":
