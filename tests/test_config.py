@@ -78,8 +78,8 @@ def test_any_change_is_refused_clearly_or_can_be_planned(path, value):
     except InputError as error:
         assert "The config is not valid" in str(error)
     else:
-        plan = Plan(config, reuse=False)
-        assert all(plan.model_files(name) for name in plan.datasets)
+        plan = Plan(config)
+        assert all(plan.model_files(name, reuse=False) for name in plan.datasets)
         assert set(differences(plan.used_config())) == {STUDY, KARDIS}
 
 
