@@ -17,9 +17,9 @@ from sklearn.metrics import silhouette_score
 from timing import PREBIAS, ROOT, STOCK, Row, call, command
 
 import prebias
-from prebias.data.datasets import from_idx
-from prebias.data.fetch import fetch
 from prebias.measures.separability import silhouettes
+from prebias.research.data.datasets import from_idx
+from prebias.research.data.fetch import fetch
 
 
 def _images(name, folder, mirror):

@@ -38,9 +38,9 @@ def study(way, name, dataset, models, count, part):
     import numpy as np
     import tensorflow as tf
 
-    from prebias.data.datasets import Dataset
     from prebias.files import read_csv
-    from prebias.study.design import draw_trial
+    from prebias.research.data.datasets import Dataset
+    from prebias.research.study.design import draw_trial
 
     if way == "tuned":
         tf.config.threading.set_intra_op_parallelism_threads(1)

@@ -15,7 +15,7 @@ import pandas as pd
 import yaml
 from support import ROOT
 
-from prebias.pipeline.fingerprints import slug
+from prebias.research.pipeline.fingerprints import slug
 
 DATASET = "my/data 'set' \"$(touch pwned)\" {x};"
 CLASSES = ["a/b", "=1+1", "$x_1$", "<b>'; `touch pwned`"]

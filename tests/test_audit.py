@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from prebias import InputError, audit, kardis_test
-from prebias.auditing.calibration import calibration_rows
 from prebias.auditing.relabel import relabelled
+from prebias.research.checks.audit import calibration_rows
 
 
 def counted(**groups):

@@ -1,4 +1,5 @@
 import copy
+import os
 
 import pytest
 import yaml
@@ -8,10 +9,10 @@ from snakemake.utils import update_config
 from support import ROOT
 
 from prebias import InputError
-from prebias.pipeline.config import check_config
-from prebias.pipeline.fingerprints import slug
-from prebias.pipeline.plan import Plan
-from prebias.replication.claims import KARDIS, STUDY, differences
+from prebias.research.pipeline.config import check_config
+from prebias.research.pipeline.fingerprints import slug, source_hash
+from prebias.research.pipeline.plan import Plan
+from prebias.research.replication.claims import KARDIS, STUDY, differences
 
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
 DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -96,6 +97,44 @@ def test_only_what_decides_a_model_is_in_its_recipe():
     assert recipe({}) == recipe({"splits": ["10/90"], "shards": 9, "datasets": ["mnist"]})
     changes = [{}, {"seed": 1}, {"training_size": "majority"}, {"model": {"dropout": 0.3}}]
     assert len({recipe(change) for change in changes}) == len(changes)
+
+
+def test_a_recipe_ignores_the_order_of_keys():
+    resorted = yaml.safe_load(yaml.safe_dump(DEFAULT, sort_keys=True))
+    assert list(resorted["sources"]["mnist"]["files"]) != list(DEFAULT["sources"]["mnist"]["files"])
+    first, second = Plan(resorted), Plan(DEFAULT)
+    assert first.recipe("mnist") == second.recipe("mnist")
+    assert repr(first.content("mnist")) == repr(second.content("mnist"))
+
+
+def test_code_is_hashed_by_its_meaning():
+    plain = "def f(x):\n    return g(x, 'a', 1000)\n"
+    dressed = '''"""A module."""
+
+def f(x):
+    """Doc."""
+    # Why.
+    return g(
+        x, "a", 1_000,
+    )
+'''
+    assert source_hash(plain) == source_hash(dressed)
+    for old, new in (("1000", "1000.0"), ("1000", "'1000'"), ("'a'", "'b'"), ("g(x", "g(-x")):
+        assert source_hash(plain) != source_hash(plain.replace(old, new))
+
+
+@pytest.mark.parametrize("given_as", ["own", "own/cat/a.png"])
+def test_a_recipe_follows_a_dataset_s_content_and_not_its_date(tmp_path, given_as):
+    (file := tmp_path / "own/cat/a.png").parent.mkdir(parents=True)
+    file.write_text("one")
+    config = merged({"datasets": {"own": {"file": str(tmp_path / given_as)}}})
+    before = Plan(config).recipe("own")
+    os.utime(file, (1, 1))
+    (file.parent / ".DS_Store").touch()
+    assert Plan(config).recipe("own") == before
+    file.write_text("two")
+    os.utime(file, (1, 1))
+    assert Plan(config).recipe("own") != before
 
 
 def test_the_default_config_is_the_papers_and_the_others_are_not():

@@ -15,8 +15,8 @@ from hypothesis.extra import numpy as arrays
 from support import idx_bytes, serving
 
 from prebias import InputError
-from prebias.data.fetch import fetch, verify
-from prebias.data.idx import read_idx
+from prebias.reading.idx import read_idx
+from prebias.research.data.fetch import fetch, verify
 
 CONTENT = bytes(range(256)) * 50
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -111,7 +111,7 @@ def test_an_idx_header_that_claims_too_much(tmp_path, capped, rows, message):
     (path := tmp_path / "a.gz").write_bytes(
         gzip.compress(struct.pack(">4I", 0x803, rows, 28, 28) + b"1234")
     )
-    assert message in capped(f"from prebias.data.idx import *; read_idx(Path({str(path)!r}))")
+    assert message in capped(f"from prebias.reading.idx import *; read_idx(Path({str(path)!r}))")
 
 
 @pytest.mark.parametrize("name", ["t.npz", "t.xlsx", "t.csv.zip", "t.csv.gz"])

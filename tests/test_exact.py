@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from prebias.auditing import exact, family
 from prebias.auditing.effects import rates, wilson
-from prebias.auditing.exact import one_sample_test, two_sample_test
-from prebias.auditing.stratified import stratified_test
+from prebias.stats import exact, holm
+from prebias.stats.exact import one_sample_test, two_sample_test
+from prebias.stats.stratified import stratified_test
 
 
 def rows(size, top):
@@ -134,13 +134,13 @@ def test_stratified_equals_r_on_agresti_s_rabbits():
 
 def test_holm_by_hand():
     logs = np.log10([0.01, 0.04, 0.03, 0.005])
-    assert 10 ** family.holm(logs) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert 10 ** holm.holm(logs) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
 @given(st.lists(st.floats(-4, 0), min_size=1, max_size=8))
 def test_threshold_is_where_the_flag_flips(logs):
-    limit = family.threshold(np.array(logs), 0, 0.05)
-    flags = [family.holm([limit + d, *logs[1:]])[0] <= math.log10(0.05) for d in (-1e-9, 1e-9)]
+    limit = holm.threshold(np.array(logs), 0, 0.05)
+    flags = [holm.holm([limit + d, *logs[1:]])[0] <= math.log10(0.05) for d in (-1e-9, 1e-9)]
     assert flags == [True, False]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 from prebias import InputError, kardis_test
-from prebias.kardis import counting
+from prebias.stats.kardis import counting
 
 # Counts, null weights, M, log10 κ and q. The first three equal the authors' own output.
 PUBLISHED = [

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from prebias import InputError
-from prebias.data.datasets import digits
-from prebias.study import network
+from prebias.research.data.datasets import digits
+from prebias.research.study import network
 
 
 def stock_fit(weights, features, labels, epochs, settings):

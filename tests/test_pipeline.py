@@ -6,8 +6,8 @@ from project import CLASSES, DATASET, MODELS
 
 from prebias import audit
 from prebias.files import read_csv
-from prebias.pipeline.fingerprints import slug
 from prebias.report.terminal import plain
+from prebias.research.pipeline.fingerprints import slug
 
 
 def test_a_user_s_dataset_gets_every_table_and_figure(finished):
@@ -75,18 +75,20 @@ def test_a_fresh_clone_replicates_or_trains_only_a_new_split(project):
 
 
 @pytest.mark.parametrize(
-    ("file", "trained"),
+    ("file", "added", "trained", "drawn"),
     [
-        ("src/prebias/study/network.py", 2),
-        ("my {table}.csv", 2),
-        ("src/prebias/report/style.py", 0),
+        ("src/prebias/research/study/network.py", "CHANGED = 1", 2, 1),
+        ("src/prebias/research/study/network.py", "# A comment.", 0, 0),
+        ("my {table}.csv", "0,0,0,a/b,l", 2, 1),
+        ("my {table}.csv", "", 0, 0),
+        ("src/prebias/report/style.py", "CHANGED = 1", 0, 1),
     ],
 )
-def test_changed_code_and_data_are_picked_up(project, file, trained):
-    with (project.folder / file).open("a") as opened:
-        opened.write("\n")
+def test_only_changed_code_and_data_are_picked_up(project, file, added, trained, drawn):
+    path = project.folder / file
+    path.write_text(path.read_text() + added)
     jobs = project.run("--dry-run")
-    assert (jobs["train"], jobs["draw_study"]) == (trained, 1)
+    assert (jobs["train"], jobs["draw_study"]) == (trained, drawn)
 
 
 def test_a_changed_setting_is_picked_up_and_a_bad_one_stops_the_run(project):

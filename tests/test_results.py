@@ -14,8 +14,8 @@ from snakemake.utils import update_config
 from support import ROOT
 
 from prebias.files import read_csv
-from prebias.pipeline.plan import Plan
-from prebias.report.results import Results
+from prebias.research.pages.results import Results
+from prebias.research.pipeline.plan import Plan
 
 MIRROR = os.environ.get("PREBIAS_MIRROR")
 DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())

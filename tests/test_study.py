@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import expit
 
-from prebias.data.datasets import digits
-from prebias.replication.verdict import verdict
-from prebias.study.correlations import SEPARABILITY, correlation_rows, joined
-from prebias.study.design import choose_pairs, draw_trial
-from prebias.study.intervals import Estimate, jackknife
-from prebias.study.recall_model import fit_recall
-from prebias.study.splits import split_sizes
+from prebias.research.data.datasets import digits
+from prebias.research.replication.verdict import verdict
+from prebias.research.study.correlations import SEPARABILITY, correlation_rows, joined
+from prebias.research.study.design import choose_pairs, draw_trial
+from prebias.research.study.intervals import Estimate, jackknife
+from prebias.research.study.recall_model import fit_recall
+from prebias.research.study.splits import split_sizes
 
 STUDY = {"seed": 0, "minority": "alternate", "training_size": "fixed"}
 

@@ -7,15 +7,15 @@ from prebias.errors import InputError
 
 if TYPE_CHECKING:
     from prebias.auditing.audit import audit
-    from prebias.kardis.statistic import kardis_test
     from prebias.screening.screen import screen
+    from prebias.stats.kardis.statistic import kardis_test
 
 __all__ = ["InputError", "audit", "kardis_test", "screen"]
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
     "audit": "prebias.auditing.audit",
-    "kardis_test": "prebias.kardis.statistic",
+    "kardis_test": "prebias.stats.kardis.statistic",
     "screen": "prebias.screening.screen",
 }
 

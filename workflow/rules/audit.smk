@@ -1,9 +1,12 @@
+AUDIT_CODE = ("reading", "data", "stats", "auditing")
+
+
 rule run_cases:
     input:
         files=sorted({path for name in plan.cases.values() for path in case_files(name)}),
         settings=lambda _: plan.settings(
             "cases",
-            ("auditing", "data", "kardis", "replication/cases.py"),
+            (*AUDIT_CODE, "research/replication/cases.py"),
             alpha=config["audit"]["alpha"],
             cases={
                 name: [config["cases"][name], case_files(name)] for name in plan.cases.values()
@@ -25,7 +28,7 @@ rule simulate_kardis:
     input:
         settings=lambda _: plan.settings(
             "simulation",
-            ("auditing/effects.py", "auditing/exact.py", "kardis", "replication/simulation.py"),
+            ("stats", "research/replication/simulation.py"),
             alpha=config["audit"]["alpha"],
             **config["audit"]["simulation"],
         ),
@@ -44,9 +47,9 @@ rule audit_table:
     input:
         settings=lambda wildcards: plan.settings(
             f"tables/{wildcards.table}",
-            ("auditing", "data", "kardis", "report"),
+            (*AUDIT_CODE, "report"),
             entry={"alpha": config["audit"]["alpha"], **plan.tables[wildcards.table]},
-            state=state(plan.tables[wildcards.table]["file"]),
+            contents=contents(plan.tables[wildcards.table]["file"]),
         ),
     output:
         findings=f"{RESULTS}/audit/{{table}}/findings.json",

@@ -3,7 +3,7 @@ rule screen_and_train:
         dataset=prepared,
         settings=lambda wildcards: plan.settings(
             f"check_screen/{wildcards.dataset}",
-            ("measures", "screening", "study/network.py"),
+            ("stats", "measures", "screening", "research/checks", "research/study/network.py"),
             **design(wildcards) | {"repeats": config["checks"]["screen"]["repeats"]},
             dataset=plan.prepared(wildcards.dataset),
         ),
@@ -43,7 +43,7 @@ rule simulate_audits:
     input:
         settings=lambda _: plan.settings(
             "check_audit",
-            ("auditing",),
+            ("stats", "auditing", "research/checks/audit.py"),
             alpha=config["audit"]["alpha"],
             **config["checks"]["audit"],
         ),

@@ -17,7 +17,9 @@ rule analyse:
     input:
         MEASURED,
         settings=lambda _: plan.settings(
-            "analysis", ("kardis", "measures", "replication", "study"), config=plan.used_config()
+            "analysis",
+            ("stats", "measures", "research/replication", "research/study"),
+            config=plan.used_config(),
         ),
     output:
         ANALYSIS,

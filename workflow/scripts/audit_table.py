@@ -2,9 +2,9 @@ from pathlib import Path
 
 from prebias.auditing.audit import audit
 from prebias.files import read_json, write_json
-from prebias.pipeline.logs import logged
 from prebias.report.audit_page import write_audit_page
 from prebias.report.terminal import plain
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     options = read_json(snakemake.input.settings)["entry"]

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from prebias.auditing.calibration import GROUPS, REFERENCE_ROWS
 from prebias.files import read_csv, write_csv
-from prebias.pipeline.logs import logged
-from prebias.report.check_pages import write_audit_check
+from prebias.research.checks.audit import GROUPS, REFERENCE_ROWS
+from prebias.research.pages.check_pages import write_audit_check
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     parts = [read_csv(path, len(GROUPS) * len(REFERENCE_ROWS)) for path in snakemake.input.tables]

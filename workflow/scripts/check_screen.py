@@ -3,9 +3,9 @@ from pathlib import Path
 import pandas as pd
 
 from prebias.files import write_csv
-from prebias.pipeline.logs import logged
-from prebias.report.check_pages import write_screen_check
-from prebias.screening.accuracy import accuracy_rows, advice_rows, complete
+from prebias.research.checks.accuracy import accuracy_rows, advice_rows, complete
+from prebias.research.pages.check_pages import write_screen_check
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     classes = pd.concat(map(complete, snakemake.input.classes), ignore_index=True)

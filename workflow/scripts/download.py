@@ -1,7 +1,7 @@
 import os
 
-from prebias.data.fetch import fetch
-from prebias.pipeline.logs import logged
+from prebias.research.data.fetch import fetch
+from prebias.research.pipeline.logs import logged
 
 # Where a file comes from is not in `params`: another mirror is no reason to fetch it again.
 with logged(snakemake.log[0]):

@@ -1,10 +1,10 @@
 from functools import partial
 from pathlib import Path
 
-from prebias.pipeline.logs import logged
-from prebias.report.results import Results
-from prebias.report.study_figures import FIGURES
 from prebias.report.style import save
+from prebias.research.pages.results import Results
+from prebias.research.pages.study_figures import FIGURES
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     results = Results(Path(snakemake.input.provenance).parent)

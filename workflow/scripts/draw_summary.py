@@ -1,11 +1,11 @@
 from functools import partial
 from pathlib import Path
 
-from prebias.pipeline.fingerprints import slug
-from prebias.pipeline.logs import logged
-from prebias.report.results import Results
 from prebias.report.style import save
-from prebias.report.summary_figures import case, correlations, simulation
+from prebias.research.pages.results import Results
+from prebias.research.pages.summary_figures import case, correlations, simulation
+from prebias.research.pipeline.fingerprints import slug
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     results = Results(Path(snakemake.input.provenance).parent)

@@ -1,8 +1,8 @@
-from prebias.data.datasets import Dataset
 from prebias.files import read_json, write_csv, write_json
-from prebias.pipeline.logs import logged
-from prebias.study.design import choose_pairs
-from prebias.study.pairs import measure_pairs
+from prebias.research.data.datasets import Dataset
+from prebias.research.pipeline.logs import logged
+from prebias.research.study.design import choose_pairs
+from prebias.research.study.pairs import measure_pairs
 
 with logged(snakemake.log[0]):
     design = read_json(snakemake.input.settings)

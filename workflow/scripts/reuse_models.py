@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from prebias.files import read_csv, write_csv
-from prebias.pipeline.logs import logged
-from prebias.study.tables import stored_split
+from prebias.research.pipeline.logs import logged
+from prebias.research.study.tables import stored_split
 
 with logged(snakemake.log[0]):
     job = snakemake.wildcards

@@ -1,7 +1,7 @@
-from prebias.data.fetch import verify
 from prebias.files import read_json, write_csv
-from prebias.pipeline.logs import logged
-from prebias.replication.cases import run_case
+from prebias.research.data.fetch import verify
+from prebias.research.pipeline.logs import logged
+from prebias.research.replication.cases import run_case
 
 with logged(snakemake.log[0]):
     settings = read_json(snakemake.input.settings)

@@ -1,9 +1,9 @@
-from prebias.data.datasets import Dataset
 from prebias.files import read_json, write_csv
-from prebias.pipeline.logs import logged
+from prebias.research.data.datasets import Dataset
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
-    from prebias.screening.experiment import check_rows  # TensorFlow's greeting goes to the log.
+    from prebias.research.checks.screen import check_rows  # TensorFlow's greeting goes to the log.
 
     design = read_json(snakemake.input.settings)
     data = Dataset.load(snakemake.input.dataset)

@@ -1,6 +1,6 @@
-from prebias.auditing.calibration import calibration_rows
 from prebias.files import read_json, write_csv
-from prebias.pipeline.logs import logged
+from prebias.research.checks.audit import calibration_rows
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     settings = read_json(snakemake.input.settings)

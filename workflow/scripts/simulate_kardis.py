@@ -1,6 +1,6 @@
 from prebias.files import read_json, write_csv
-from prebias.pipeline.logs import logged
-from prebias.replication.simulation import simulation_rows
+from prebias.research.pipeline.logs import logged
+from prebias.research.replication.simulation import simulation_rows
 
 with logged(snakemake.log[0]):
     settings = read_json(snakemake.input.settings)

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from prebias.pipeline.logs import logged
 from prebias.report.pages import write_page
-from prebias.report.replication_page import TITLE, replication_blocks
-from prebias.report.results import Results
+from prebias.research.pages.replication_page import TITLE, replication_blocks
+from prebias.research.pages.results import Results
+from prebias.research.pipeline.logs import logged
 
 with logged(snakemake.log[0]):
     blocks = replication_blocks(Results(Path(snakemake.input.provenance).parent))

@@ -15,7 +15,7 @@ from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, Audit, Finding
 from prebias.auditing.verdicts import judge
 from prebias.data.tables import Reading
 from prebias.errors import InputError
-from prebias.kardis.statistic import check_alpha
+from prebias.stats.kardis.statistic import check_alpha
 
 MAX_GROUP_COLUMNS = 4
 

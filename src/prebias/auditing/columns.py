@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from prebias.data.arrow import from_texts
 from prebias.data.categories import categorise, encode, key, spellings, twin_notes
 from prebias.data.leaks import ID_ROWS, looks_like_id
 from prebias.data.numbers import parse_numbers, strays
 from prebias.data.tables import Table
 from prebias.errors import InputError
+from prebias.reading.arrow import from_texts
 
 MAX_GROUPS, MAX_OUTCOMES = 1000, 50
 MAX_UNBINNED = 12

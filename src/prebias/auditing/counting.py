@@ -10,11 +10,11 @@ import pyarrow as pa
 
 from prebias.auditing.columns import MAX_GROUPS, MAX_OUTCOMES, Bins, Column, Gatherer
 from prebias.auditing.filters import Condition
-from prebias.data.arrow import from_mask
 from prebias.data.categories import encode, key, spellings
 from prebias.data.numbers import parse_numbers, strays
 from prebias.data.tables import Reading, Table
 from prebias.errors import InputError
+from prebias.reading.arrow import from_mask
 
 MAX_ROWS = 10**9 - 1  # NumPy's hypergeometric sampler goes no further.
 _DENSE = 2**22

@@ -6,20 +6,14 @@ from collections.abc import Callable
 import numpy as np
 
 from prebias.auditing.effects import adjusted_gaps, shares_of
-
-
-def _apportion(ideal: np.ndarray, total: int) -> np.ndarray:
-    """Round to integers that sum to `total`, by largest remainder."""
-    whole = np.floor(ideal).astype(np.int64)
-    whole[np.argsort(whole - ideal, kind="stable")[: total - whole.sum()]] += 1
-    return whole
+from prebias.stats.rounding import largest_remainder
 
 
 def _level(amounts: np.ndarray, rates: np.ndarray, moves: int) -> np.ndarray:
     """Take `moves` from the entries with the highest amount / rate, until they are level."""
     order = np.argsort(-amounts / rates, kind="stable")
     level = ((np.cumsum(amounts[order]) - moves) / np.cumsum(rates[order])).max()
-    return _apportion(np.maximum(amounts - level * rates, 0), moves)
+    return np.array(largest_remainder(np.maximum(amounts - level * rates, 0).tolist(), moves))
 
 
 def relabelled(counts: np.ndarray, shares: np.ndarray, moves: int) -> np.ndarray:
@@ -54,8 +48,8 @@ def labels_to_change(
     most = int(room.sum())
 
     def after(moves: int) -> np.ndarray:
-        each = _apportion(room * (moves / max(most, 1)), moves)
-        return np.array(list(map(relabelled, counts, shares, each.tolist())))
+        each = largest_remainder((room * (moves / max(most, 1))).tolist(), moves)
+        return np.array(list(map(relabelled, counts, shares, each)))
 
     def far_enough(moves: int) -> bool:
         table = after(moves)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prebias.auditing import family
 from prebias.auditing.comparisons import Comparison, check_size
 from prebias.auditing.effects import adjusted_gaps, rates, shares_of
-from prebias.auditing.exact import PValue, one_sample_test, two_sample_test
 from prebias.auditing.findings import FLAGGED, TOO_SMALL, Finding
 from prebias.auditing.relabel import labels_to_change
-from prebias.auditing.stratified import stratified_test
 from prebias.errors import InputError
-from prebias.kardis.statistic import kardis_test
+from prebias.stats import holm
+from prebias.stats.exact import PValue, one_sample_test, two_sample_test
+from prebias.stats.kardis.statistic import kardis_test
+from prebias.stats.stratified import stratified_test
 
 # A group that is not flagged is too small to judge while a gap this wide cannot be ruled out.
 WIDE_GAP = 0.2
@@ -97,18 +97,18 @@ def judge(
     nested = [[each, *each.by_stratum()] for each in comparisons]
     tests = [each for group in nested for each in group]
     check_size(len(tests))
-    draws = family.draws_for(len(tests), alpha)
+    draws = holm.draws_for(len(tests), alpha)
     grouped = [[_finding(each, alpha, draws) for each in group] for group in nested]
     findings = [finding for group in grouped for finding in group]
     logs = np.array([finding.log10_p for finding in findings])
-    for index, adjusted in enumerate(family.holm(logs.tolist())):
+    for index, adjusted in enumerate(holm.holm(logs.tolist())):
         finding = findings[index]
         finding.log10_p_adjusted = float(adjusted)
         finding.flagged = bool(adjusted <= math.log10(alpha))
         if finding.flagged:
             finding.verdict = FLAGGED
             if explain:
-                _explain(finding, tests[index], alpha, draws, family.threshold(logs, index, alpha))
+                _explain(finding, tests[index], alpha, draws, holm.threshold(logs, index, alpha))
         elif finding.largest_gap_possible > WIDE_GAP:
             finding.verdict = TOO_SMALL
     for overall, *strata in grouped:

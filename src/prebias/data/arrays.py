@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib import format as npy
 
-from prebias.data.limits import check_archive
 from prebias.errors import InputError, nearest
+from prebias.reading.limits import check_archive
 
 _LABELS = ("labels", "label", "y", "y_train", "train_labels", "targets", "target", "arr_1")
 _FEATURES = ("features", "x", "x_train", "train_images", "images", "embeddings", "data", "arr_0")

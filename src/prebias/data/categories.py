@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prebias.data.arrow import from_mask, to_mask
 from prebias.data.header import fold
 from prebias.data.numbers import as_text
+from prebias.reading.arrow import from_mask, to_mask
 
 _MAX_TYPO_SEARCH = 200
 

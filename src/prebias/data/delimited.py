@@ -21,8 +21,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from prebias.data.header import SEARCHED_ROWS, find_header, is_blank
-from prebias.data.limits import check_archive, check_expansion
 from prebias.errors import InputError
+from prebias.reading.limits import check_archive, check_expansion
 
 SEPARATORS = ",;\t|"
 _BLOCK = 4 * 2**20

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prebias.data.arrow import to_floats
 from prebias.data.categories import categorise, encode, spellings
 from prebias.data.numbers import as_text, filled, parse_numbers, strays
 from prebias.errors import InputError
+from prebias.reading.arrow import to_floats
 
 MAX_CELLS = 2**30
 MAX_LEVELS = 50

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from prebias.data.categories import key
-from prebias.data.datasets import Dataset, held_out
 from prebias.data.features import scaled
 from prebias.data.leaks import distinct_rows, suspect_columns
 from prebias.data.sources import Labelled, from_files
 from prebias.data.tables import Reading
 from prebias.errors import InputError
+from prebias.research.data.datasets import Dataset, held_out
 
 
 def cleaned(data: Labelled) -> Labelled:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from prebias.data.arrow import from_texts
 from prebias.data.categories import encode
 from prebias.data.features import category_codes
 from prebias.data.leaks import ID_ROWS
 from prebias.data.numbers import parse_numbers
 from prebias.data.tables import as_arrow
 from prebias.errors import InputError
+from prebias.reading.arrow import from_texts
 
 MAX_CLASSES = 2000
 _LEAST_TYPICAL_ROWS = 3

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prebias.data.arrow import to_floats, to_mask
 from prebias.errors import InputError
+from prebias.reading.arrow import to_floats, to_mask
 
 # These mean "missing" only in a column whose other cells are numbers.
 _MISSING = r"(?i)^(|\?|-+|–|—|\.|#?n/?a|nan|null|none|missing|#div/0!|#value!)$"

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from prebias.data.arrays import read_npz
-from prebias.data.arrow import from_mask, from_texts
 from prebias.data.categories import key, twin_notes
 from prebias.data.features import Features, check_cells, column_values
 from prebias.data.header import locate
 from prebias.data.labels import find_classes, label_cells
 from prebias.data.tables import Reading, Table
 from prebias.errors import InputError
+from prebias.reading.arrow import from_mask, from_texts
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook
 
 from prebias.data.header import SEARCHED_ROWS, find_header
-from prebias.data.limits import check_archive
 from prebias.errors import InputError, nearest
+from prebias.reading.limits import check_archive
 
 
 def cell_text(cell: Any) -> str:

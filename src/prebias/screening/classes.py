@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from prebias.auditing.effects import wilson
 from prebias.measures.forecast import Forecast
+from prebias.stats.intervals import wilson
 
 FEW_ROWS, OVERLAP = "too few rows", "overlap"
 AT_RISK_BELOW = 0.9

@@ -1,0 +1,1 @@
+"""Files and frames as tables or arrays. Nothing here judges what a value means."""

@@ -1,0 +1,1 @@
+"""The replication of both papers, and the checks. Only the workflow imports this."""

@@ -1,0 +1,1 @@
+"""Experiments that measure how far the audit and the screen can be trusted."""

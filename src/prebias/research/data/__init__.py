@@ -1,0 +1,1 @@
+"""The datasets of the study: downloaded, verified and split."""

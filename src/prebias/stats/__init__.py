@@ -1,0 +1,1 @@
+"""Tests, intervals and the kardis statistic: counts in, numbers out."""
