@@ -1,5 +1,7 @@
 import base64
+import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -7,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prebias import audit
+from prebias import __version__, audit
 from prebias.files import read_csv, write_csv
 from prebias.report.terminal import plain
 
@@ -127,3 +129,65 @@ def test_the_commands_need_none_of_the_pipeline_s_packages(hostile):
             [sys.executable, "-c", code, *arguments, hostile], capture_output=True
         )
         assert (process.returncode, process.stderr) == (0, b"")
+
+
+def test_version_and_help(command):
+    assert command("--version")[:2] == (0, f"prebias {__version__}\n")
+    for name in ([], ["audit"], ["screen"]):
+        code, out, _ = command(*name, "--help")
+        assert (code, re.findall("<bool.*>", out)) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        (["--outcome=gender"], "--outcome takes one value"),
+        (["--alpha", "0.1", "--alpha", "0.1"], "--alpha takes one value"),
+        (["--sheet", "One"], "--sheet does not apply"),
+        (["--type", "gender=text"], "--type takes 'number', 'code' and 'word'"),
+    ],
+)
+def test_no_option_is_dropped(command, path, extra, message):
+    code, _, err = command("audit", path, *OPTIONS, *extra)
+    assert (code, message in err) == (2, True)
+
+
+@pytest.mark.parametrize("option", ["--ignore", "--columns", "--missing", "--encoding"])
+def test_an_option_for_tables_is_refused_on_arrays(command, tmp_path, option):
+    np.savez(tmp_path / "t.npz", x=np.eye(4), y=[0, 1, 0, 1])
+    code, _, err = command("screen", tmp_path / "t.npz", option, "x")
+    assert (code, f"{option} does not apply" in err) == (2, True)
+
+
+def test_advice_is_a_command_that_works(command, tmp_path):
+    cells = [*map(str, np.random.default_rng(0).random(60)), "it's $(late)"]
+    pd.DataFrame({"g": cells, "y": np.arange(61) % 2}).to_csv(path := tmp_path / "t.csv")
+    arguments = ["audit", path, "--outcome", "y", "--group", "g", "--json"]
+    advice = command(*arguments)[2].partition(" add ")[2].removesuffix(".\n")
+    assert command(*arguments, *shlex.split(advice))[1]["missing"]["g"] == 1
+
+
+def test_the_ledger_is_in_every_output(command, path):
+    path.write_text(path.read_text() + "A,,admitted,7\n")
+    fact, page = "Rows with no gender, left out: 7.", path.with_suffix(".html")
+    assert fact in command("audit", path, *OPTIONS, "--report", page)[1]
+    assert fact in page.read_text()
+    (entry,) = command("audit", path, *OPTIONS, "--json")[1]["ledger"]
+    assert (entry["fact"], entry["rows"], entry["first_rows"]) == (fact, 7, [24])
+
+
+def test_no_output_overwrites_the_input(command, path):
+    before = path.read_bytes()
+    path.symlink_to(path.rename(page := path.with_suffix(".html")))
+    code, _, err = command("audit", path, *OPTIONS, "--report", page)
+    assert (code, "would overwrite the input" in err, page.read_bytes()) == (2, True, before)
+
+
+@pytest.mark.parametrize(("extra", "code"), [([], 0), (["--json"], 0), (["--fail-on-bias"], 1)])
+def test_a_closed_pipe_leaves_the_exit_code_alone(path, extra, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = [sys.executable, "-m", "prebias", "audit", path, *OPTIONS, *extra]
+    process = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (process.returncode, process.stderr) == (code, b"")

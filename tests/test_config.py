@@ -12,6 +12,7 @@ from prebias import InputError
 from prebias.research.pipeline.config import check_config
 from prebias.research.pipeline.fingerprints import slug, source_hash
 from prebias.research.pipeline.plan import Plan
+from prebias.research.pipeline.scalars import read_as_meant
 from prebias.research.replication.claims import KARDIS, STUDY, differences
 
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
@@ -143,3 +144,26 @@ def test_the_default_config_is_the_papers_and_the_others_are_not():
         config = merged(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
         check_config(config, SCHEMA)
         assert all(differences(config).values())
+
+
+def test_names_in_a_config_are_taken_as_typed(tmp_path):
+    (path := tmp_path / "mine.yaml").write_text(
+        """
+audit:
+  tables:
+    2020: {file: t, reference: No, expected: {yes: 0.5, no: 0.5}, merge_twins: yes}
+    b: {file: t, reference: [01001, 1.10, 12:30], missing: [-999]}
+"""
+    )
+    config = merged(yaml.safe_load(path.read_text()) | {"study": {"seed": "3"}})
+    read_as_meant(config, SCHEMA, [path, ROOT / "config/config.yaml"])
+    assert config["audit"]["tables"] == {
+        "2020": {
+            "file": "t",
+            "reference": "No",
+            "expected": {"yes": 0.5, "no": 0.5},
+            "merge_twins": True,
+        },
+        "b": {"file": "t", "reference": ["01001", "1.10", "12:30"], "missing": ["-999"]},
+    }
+    assert config["study"] == DEFAULT["study"] | {"seed": 3}

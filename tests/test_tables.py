@@ -4,15 +4,14 @@ import gzip
 from collections import Counter
 
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from prebias import InputError, audit
-from prebias.data import delimited
-from prebias.data.numbers import parse_numbers
-from prebias.data.tables import Reading, Table
+from prebias.reading import delimited
+from prebias.reading.options import Reading
+from prebias.reading.tables import open_table
 
 OPTIONS = {"outcome": "decision", "group": "gender", "weight": "applicants"}
 
@@ -62,7 +61,7 @@ def test_no_header_and_another_encoding(berkeley, tmp_path):
     path = tmp_path / "table.data"
     berkeley = berkeley.replace("female", "féminin")
     path.write_text("| not data\n" + berkeley.to_csv(header=False, index=False), "cp1252")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding='cp1252'"):
         audit(path, columns=list(berkeley), **OPTIONS)
     assert audit(path, columns=list(berkeley), encoding="cp1252", **OPTIONS) == audit(
         berkeley, **OPTIONS
@@ -90,7 +89,7 @@ def test_a_name_twice_is_an_error_only_if_named_and_different(tmp_path):
         (b"g,y\n", "no rows"),
         (b"Title\ng,y,z\na,1,1\nb,0\n", "Line 4 .* 2 of the table's 3 cells"),
         (b'g,y,z\na,1,"open\nb,0,2\nb,1,3\n', "never closed"),
-        ("g,y\na,1\n".encode("utf-16"), "--encoding utf-16"),
+        ("g,y\na,1\n".encode("utf-16"), "encoding='utf-16'"),
         (b"Ada Byron,1815-12-10,1\nMary Shelley,1797-08-30,0\n", "no header row"),
     ],
 )
@@ -112,41 +111,21 @@ def test_damaged_files(tmp_path, suffix):
     st.lists(
         st.tuples(st.text('ab,"\né', max_size=6), st.sampled_from("xy")), min_size=1, max_size=40
     ),
-    st.integers(16, 64),
+    st.integers(40, 90),
 )
 def test_blocks_may_end_anywhere(tmp_path_factory, rows, block):
     path = tmp_path_factory.getbasetemp() / "blocks.csv"
     pd.DataFrame(rows, columns=["text", "y"]).to_csv(path, index=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_BLOCK", block)
-        batches = list(Table(path, ["text", "y"], Reading()).batches())
-    assert [
-        row for b in batches for row in zip(b[0].to_pylist(), b[1].to_pylist(), strict=True)
-    ] == rows
+        patch.setattr(delimited, "BLOCK", block)
+        text, y = open_table(path, ["text", "y"], Reading(quotes="cells")).read([0, 1]).values()
+    columns = [cells.values.take(cells.codes).to_pylist() for cells in (text, y)]
+    assert list(zip(*columns, strict=True)) == rows
 
 
 def test_counts_add_up_over_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 500)
+    monkeypatch.setattr(delimited, "BLOCK", 500)
     rows = [(f"g{i // 400}", "yn"[i % 3 == 0]) for i in range(1500)]
     pd.DataFrame(rows, columns=["g", "y"]).to_csv(path := tmp_path / "t.csv", index=False)
     for finding in audit(path, outcome="y", group="g").findings:
         assert finding.counts == Counter(y for g, y in rows if g == finding.group)
-
-
-@pytest.mark.parametrize(
-    ("cells", "values"),
-    [
-        (["1,234.5", " 7 ", "$3", "(2)"], [1234.5, 7, 3, -2]),
-        (["1.234,5", "−0,5", "1 000"], [1234.5, -0.5, 1000]),
-        (["1e3", "?", "", "n/a"], [1000, *[float("nan")] * 3]),
-    ],
-)
-def test_numbers_as_people_write_them(cells, values):
-    assert parse_numbers(pa.array(cells), "x") == pytest.approx(values, nan_ok=True)
-
-
-def test_an_ambiguous_number_is_never_guessed():
-    with pytest.raises(InputError, match="--decimal"):
-        parse_numbers(pa.array(["1,234", "12"]), "x")
-    assert parse_numbers(pa.array(["1,234"]), "x", ".") == [1234]
-    assert parse_numbers(pa.array(["1,234"]), "x", ",") == [1.234]

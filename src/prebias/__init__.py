@@ -6,21 +6,51 @@ from typing import TYPE_CHECKING, Any
 from prebias.errors import InputError
 
 if TYPE_CHECKING:
-    from prebias.auditing.audit import audit
-    from prebias.screening.screen import screen
-    from prebias.stats.kardis.statistic import kardis_test
+    from prebias.auditing.effects import Rate
+    from prebias.auditing.findings import Finding
+    from prebias.columns.ledger import Entry
+    from prebias.library.audit import Audit, audit
+    from prebias.library.screen import Screening, screen
+    from prebias.screening.classes import ClassForecast
+    from prebias.screening.screen import PairMeasures
+    from prebias.stats.kardis.statistic import KardisResult, kardis_test
 
-__all__ = ["InputError", "audit", "kardis_test", "screen"]
+__version__ = "0.2.0"
+__all__ = [
+    "Audit",
+    "ClassForecast",
+    "Entry",
+    "Finding",
+    "InputError",
+    "KardisResult",
+    "PairMeasures",
+    "Rate",
+    "Screening",
+    "__version__",
+    "audit",
+    "kardis_test",
+    "screen",
+]
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
-    "audit": "prebias.auditing.audit",
-    "kardis_test": "prebias.stats.kardis.statistic",
-    "screen": "prebias.screening.screen",
+    "auditing.effects": ("Rate",),
+    "auditing.findings": ("Finding",),
+    "columns.ledger": ("Entry",),
+    "library.audit": ("Audit", "audit"),
+    "library.screen": ("Screening", "screen"),
+    "screening.classes": ("ClassForecast",),
+    "screening.screen": ("PairMeasures",),
+    "stats.kardis.statistic": ("KardisResult", "kardis_test"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"prebias.{module}"), name)
     raise AttributeError(f"module 'prebias' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

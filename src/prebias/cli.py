@@ -10,27 +10,79 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from prebias.errors import InputError
+from prebias import __version__
+from prebias.errors import InputError, entered_through
+from prebias.files import check_page
+
+
+def _without_type_names(parameters: list[Any]) -> list[Any]:
+    """A switch takes no value, so its line of help should show none."""
+    for each in parameters:
+        each.metavar = "" if getattr(each, "is_flag", False) else each.metavar
+    return parameters
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_type_names(super().get_params(ctx))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would keep only the last of an option's values, and say nothing."""
+        given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given:
+            if given.count(each) > 1 and not (each.multiple or each.is_flag):
+                raise InputError(f"{each.opts[0]} takes one value, but was given twice.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
-    help="Find bias in training data before a model is trained.",
+    cls=_Group,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
 
 
-def _option(text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar)
+def _option(text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar)
 
 
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+def _switch(name: str, text: str, **more: Any) -> Any:
+    return typer.Option(name, help=text, **more)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"prebias {__version__}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, _switch("--version", "Print the version.", callback=_print_version, is_eager=True)
+]
+Json = Annotated[bool, _switch("--json", "Print the result as JSON.")]
 Report = Annotated[Path | None, _option("Also write a page with figures.", "FILE.html")]
+Missing = Annotated[list[str] | None, _option("A further word for missing. Repeatable.", "WORD")]
+Types = Annotated[
+    list[str] | None, _option("What a column holds: number, word or code.", "zip=code", "--type")
+]
 Columns = Annotated[str | None, _option("Names for a table with no header row.", "A,B,...")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook.", "NAME")]
 Encoding = Annotated[str, _option("The encoding of a text file.", "NAME")]
 Decimal = Annotated[str | None, _option("The decimal mark, where it is ambiguous.", ". or ,")]
+Quotes = Annotated[str | None, _option("What quotation marks are, if in doubt.", "cells or text")]
+
+
+@app.callback()
+def _before(version: Version = False) -> None:
+    """Find bias in training data before a model is trained."""
 
 
 def _split(text: str) -> list[str]:
@@ -54,19 +106,33 @@ def _pairs(items: list[str], option: str) -> dict[str, str]:
     return pairs
 
 
-def _reading(columns: str | None, sheet: str | None, encoding: str, decimal: str | None) -> dict:
+def _reading(columns: str | None, types: list[str] | None, **others: Any) -> dict[str, Any]:
     names = _split(columns) if columns else None
-    return {"columns": names, "sheet": sheet, "encoding": encoding, "decimal": decimal}
+    return {"columns": names, "types": _pairs(types or [], "--type"), **others}
 
 
-def _check_report(report: Path | None) -> None:
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"--report must end in .html, so that it overwrites no data: {report}")
+def _show(result: Any, report: Path | None, *, as_json: bool) -> None:
+    from prebias.report import terminal
+
+    if report:
+        result.report(report)
+    try:
+        sys.stdout.write(
+            terminal.as_json(result) if as_json else terminal.as_text(result._summary())
+        )
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough. The verdict stands.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@app.command()
+@app.command(cls=_Command)
 def audit(
-    file: Annotated[Path, typer.Argument(help="CSV or TSV (also compressed), Parquet or Excel.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="CSV or other delimited text, Parquet, a workbook, JSON Lines, ARFF or Stata."
+        ),
+    ],
     outcome: Annotated[str | None, _option("The column of labels or decisions.", "COLUMN")] = None,
     group: Annotated[
         list[str] | None, _option("Groups to compare. Repeat to cross.", "COLUMN")
@@ -87,24 +153,28 @@ def audit(
     ] = None,
     edges: Annotated[list[str] | None, _option("Bin at these edges.", "age=30,50")] = None,
     merge_twins: Annotated[
-        bool, typer.Option("--merge-twins", help="Join values such as >50K and >50K.")
+        bool, _switch("--merge-twins", "Join values such as >50K and >50K.")
     ] = False,
-    alpha: Annotated[float, _option("The chance of any false flag.")] = 0.05,
+    alpha: Annotated[float, _option("The chance of any false flag.", "SHARE")] = 0.05,
     fail_on_bias: Annotated[
-        bool, typer.Option("--fail-on-bias", help="Exit 1 if anything is flagged.")
+        bool, _switch("--fail-on-bias", "Exit 1 if anything is flagged.")
     ] = False,
     as_json: Json = False,
     report: Report = None,
+    missing: Missing = None,
+    types: Types = None,
     columns: Columns = None,
     sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
+    quotes: Quotes = None,
+    version: Version = False,
 ) -> None:
     """Find the groups whose outcomes differ, by how much, and how surely."""
-    from prebias.auditing.audit import audit as run
-    from prebias.report import audit_summary, terminal
+    from prebias.library.audit import audit as run
 
-    _check_report(report)
+    if report:
+        check_page(report, file, "--report")
     shares = _pairs([item for text in expected or [] for item in _split(text)], "--expected")
     binning: dict[str, Any] = {
         name: [_number(edge, "--edges") for edge in value.split(",")]
@@ -128,28 +198,27 @@ def audit(
         where=where,
         bins=binning,
         merge_twins=merge_twins,
-        **_reading(columns, sheet, encoding, decimal),
+        **_reading(
+            columns,
+            types,
+            missing=missing,
+            sheet=sheet,
+            encoding=encoding,
+            decimal=decimal,
+            quotes=quotes,
+        ),
     )
-    if report:
-        from prebias.report.audit_page import write_audit_page
-
-        write_audit_page(report, result, file.name)
-    if as_json:
-        terminal.show_json(result)
-    else:
-        terminal.show(list(audit_summary.terminal_blocks(result)))
+    _show(result, report, as_json=as_json)
     raise typer.Exit(int(fail_on_bias and result.flagged))
 
 
-@app.command()
+@app.command(cls=_Command)
 def screen(
     file: Annotated[
         Path,
-        typer.Argument(
-            help="A table, an NPZ file, or a folder with a subfolder of images per class."
-        ),
+        typer.Argument(help="A table, an NPZ or NPY file, or a folder of images for each class."),
     ],
-    label: Annotated[str | None, _option("The column, or NPZ array, of labels.", "COLUMN")] = None,
+    label: Annotated[str | None, _option("The column, array or file of labels.", "COLUMN")] = None,
     ignore: Annotated[
         list[str] | None, _option("A column that is no feature. Repeatable.", "COLUMN")
     ] = None,
@@ -158,29 +227,35 @@ def screen(
     ] = None,
     as_json: Json = False,
     report: Report = None,
+    missing: Missing = None,
+    types: Types = None,
     columns: Columns = None,
     sheet: Sheet = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
+    quotes: Quotes = None,
+    version: Version = False,
 ) -> None:
     """Forecast which classes a model will fail, and say why, without training one."""
-    from prebias.report import screen_summary, terminal
-    from prebias.screening.screen import screen as run
+    from prebias.library.screen import screen as run
+    from prebias.report import terminal
 
-    _check_report(report)
+    if report:
+        check_page(report, file, "--report")
     if fail_below is not None and not 0 <= fail_below <= 1:
         raise InputError(f"--fail-below is a share from 0 to 1, such as 0.9, not {fail_below:g}.")
     with terminal.progress_bar() as progress:
-        reading = _reading(columns, sheet, encoding, decimal)
-        result = run(file, label, ignore=ignore or (), progress=progress, **reading)
-    if report:
-        from prebias.report.screen_page import write_screen_page
-
-        write_screen_page(report, result, file.resolve().name)
-    if as_json:
-        terminal.show_json(result)
-    else:
-        terminal.show(screen_summary.terminal_blocks(result))
+        reading = _reading(
+            columns,
+            types,
+            missing=missing,
+            sheet=sheet,
+            encoding=encoding,
+            decimal=decimal,
+            quotes=quotes,
+        )
+        result = run(file, label, ignore=ignore, progress=progress, **reading)
+    _show(result, report, as_json=as_json)
     lowest = result.classes[0].forecast_recall or 0
     raise typer.Exit(int(fail_below is not None and lowest < fail_below))
 
@@ -195,7 +270,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        with entered_through("command"):
+            app()
     except InputError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

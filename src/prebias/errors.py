@@ -1,11 +1,64 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the pieces of its messages."""
 
-from collections.abc import Iterable
+import json
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import Literal
+
+Door = Literal["library", "command", "config"]
+_DOOR: ContextVar[Door] = ContextVar("door", default="library")
+_FLAGS = {"labels": "label", "types": "type"}
 
 
 class InputError(ValueError):
     """Something the user can mend. The message names the cause."""
+
+
+@contextmanager
+def entered_through(door: Door) -> Iterator[None]:
+    """Inside this block, messages spell options as that interface does."""
+    token = _DOOR.set(door)
+    try:
+        yield
+    finally:
+        _DOOR.reset(token)
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as the user would give it, from its name and value in the library.
+
+    >>> option("bins", {"age": 4})
+    "bins={'age': 4}"
+    >>> with entered_through("command"):
+    ...     option("bins", {"age": 4})
+    '--bins age=4'
+    """
+    if _DOOR.get() == "command":
+        flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+        if value is None or value is True:
+            return flag
+        if isinstance(value, dict):
+            value = ",".join(f"{column}={each}" for column, each in value.items())
+        return f"{flag} {shlex.quote(str(value))}"
+    if _DOOR.get() == "config":
+        key = "label" if name == "labels" else name
+        return f"`{key}`" if value is None else f"`{key}: {json.dumps(value, ensure_ascii=False)}`"
+    return f"`{name}`" if value is None else f"{name}={value!r}"
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """Users' names inside a sentence.
+
+    >>> listed("abc"), listed("abcd", most=2)
+    ("'a', 'b' and 'c'", "'a', 'b' and 2 more")
+    """
+    shown = [repr(str(name)[:80]) for name in names]
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
@@ -14,5 +67,4 @@ def nearest(name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name.casefold(), names, n=3, cutoff=0.6)
     if close:
         return f"Did you mean {' or '.join(repr(names[each]) for each in close)}?"
-    shown = ", ".join(repr(each[:40]) for each in list(names.values())[:12])
-    return f"Found: {shown or 'none'}{', …' if len(names) > 12 else ''}."
+    return f"Found: {listed(names.values(), 12) or 'none'}."

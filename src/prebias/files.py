@@ -39,6 +39,14 @@ _TEXT_COLUMNS = (
 _REMEDY = "Delete it and run again."
 
 
+def check_page(path: PathLike, source: Path | None, name: str) -> None:
+    """Refuse to write a page where it could take the place of data."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{name} must end in .html, so that it overwrites no data: {path}")
+    if source and source.exists() and Path(path).exists() and source.samefile(path):
+        raise InputError(f"{name} would overwrite the input, {source}.")
+
+
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """A temporary path that takes the place of `path` if the block succeeds."""

@@ -1,4 +1,4 @@
-AUDIT_CODE = ("reading", "data", "stats", "auditing")
+AUDIT_CODE = ("reading", "columns", "stats", "auditing")
 
 
 rule run_cases:
@@ -47,7 +47,7 @@ rule audit_table:
     input:
         settings=lambda wildcards: plan.settings(
             f"tables/{wildcards.table}",
-            (*AUDIT_CODE, "report"),
+            (*AUDIT_CODE, "report", "library"),
             entry={"alpha": config["audit"]["alpha"], **plan.tables[wildcards.table]},
             contents=contents(plan.tables[wildcards.table]["file"]),
         ),

@@ -78,6 +78,9 @@ properties:
             sheet: {$ref: "#/$defs/text"}
             encoding: {$ref: "#/$defs/text"}
             decimal: {enum: [".", ","]}
+            quotes: {enum: [cells, text]}
+            missing: {$ref: "#/$defs/texts", description: Further words for missing.}
+            types: {type: object, additionalProperties: {enum: [number, code, word]}}
 
   checks:
     type: object
@@ -101,7 +104,7 @@ properties:
         title: {$ref: "#/$defs/text"}
         source: {type: [string, "null"], description: An entry of `sources`; IDX files unless `file` names one.}
         bundled: {enum: [digits]}
-        file: {$ref: "#/$defs/text", description: "A table, an NPZ file or a folder of images."}
+        file: {$ref: "#/$defs/text", description: "A table, an NPZ or NPY file, or a folder of images."}
         label: {$ref: "#/$defs/text", description: The column or array of labels.}
         test_file: {$ref: "#/$defs/text", description: "Test rows, in the same form as `file`."}
         test_share: {$ref: "#/$defs/share", default: 0.2}
@@ -113,6 +116,9 @@ properties:
         sheet: {$ref: "#/$defs/text"}
         encoding: {$ref: "#/$defs/text"}
         decimal: {enum: [".", ","]}
+        quotes: {enum: [cells, text]}
+        missing: {$ref: "#/$defs/texts", description: Further words for missing.}
+        types: {type: object, additionalProperties: {enum: [number, code, word]}}
 
   cases:
     type: object

@@ -1,8 +1,7 @@
 from pathlib import Path
 
-from prebias.auditing.audit import audit
+from prebias import audit
 from prebias.files import read_json, write_json
-from prebias.report.audit_page import write_audit_page
 from prebias.report.terminal import plain
 from prebias.research.pipeline.logs import logged
 
@@ -11,4 +10,4 @@ with logged(snakemake.log[0]):
     file = Path(options.pop("file"))
     result = audit(file, **options)
     write_json(snakemake.output.findings, plain(result))
-    write_audit_page(snakemake.output.page, result, file.name)
+    result.report(snakemake.output.page)

@@ -1,31 +1,54 @@
 """Audit a table for group bias."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from prebias.auditing.columns import Bins
 from prebias.auditing.comparisons import (
     check_shares,
     expected_comparison,
     group_comparisons,
     named_references,
 )
-from prebias.auditing.counting import count_rows
-from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, Audit, Finding
+from prebias.auditing.counting import Census
+from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, AuditFields, Finding
+from prebias.auditing.grouping import Bins
+from prebias.auditing.missing import uneven_missing
 from prebias.auditing.verdicts import judge
-from prebias.data.tables import Reading
-from prebias.errors import InputError
+from prebias.errors import InputError, option
+from prebias.reading.options import Reading
 from prebias.stats.kardis.statistic import check_alpha
 
 MAX_GROUP_COLUMNS = 4
 
 
-def _listed(value: Any) -> list[str]:
-    if isinstance(value, Mapping):
-        return [f"{column}={name}" for column, name in value.items()]
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return [str(each) for each in value]
-    return [] if value is None else [str(value)]
+@dataclass(frozen=True)
+class Question:
+    """What to audit. `prebias.audit` describes each field."""
+
+    outcome: str | None
+    groups: Sequence[str]
+    references: Sequence[str]
+    within: str | None
+    weight: str | None
+    alpha: float
+    expected: Mapping[str, float]
+    where: Sequence[str]
+    bins: Mapping[str, Bins]
+    merge_twins: bool
+
+    def __post_init__(self) -> None:
+        check_alpha(self.alpha)
+        both = f"{option('outcome')} and {option('group')}"
+        compares = self.outcome and self.groups
+        if not (compares or (self.expected and (self.outcome or self.groups))):
+            raise InputError(f"Give both {both}, or one of them with {option('expected')}.")
+        if not compares and (self.within or self.references):
+            raise InputError(f"{option('reference')} and {option('within')} need both {both}.")
+        if len(self.groups) > MAX_GROUP_COLUMNS:
+            raise InputError(f"The limit is {MAX_GROUP_COLUMNS} group columns, as all are crossed.")
+        if self.expected:
+            check_shares(self.expected)
 
 
 def _rank(finding: Finding) -> tuple:
@@ -36,81 +59,50 @@ def _rank(finding: Finding) -> tuple:
     return verdict, not any(each.flagged for each in finding.strata), -round(gap, 12)
 
 
-def audit(
-    table: Any,
-    *,
-    outcome: str | None = None,
-    group: str | Sequence[str] | None = None,
-    reference: Any = None,
-    within: str | None = None,
-    weight: str | None = None,
-    alpha: float = 0.05,
-    expected: Mapping[str, float] | None = None,
-    where: str | Sequence[str] | None = None,
-    bins: Mapping[str, Bins] | None = None,
-    merge_twins: bool = False,
-    columns: Sequence[str] | None = None,
-    sheet: str | None = None,
-    encoding: str = "utf-8",
-    decimal: str | None = None,
-) -> Audit:
-    """Find the groups whose outcomes differ from their reference group's.
-
-    `table` is a data frame or a file's path. Each group is compared with the largest (or with
-    `reference`) by an exact test, and the chance of any false flag is at most `alpha`. Several
-    `group` columns are also crossed. docs/audit.md explains every option and field.
-
-    >>> rows = {"sex": list("FFMM"), "hired": ["y", "n", "y", "n"], "n": [10, 90, 40, 80]}
-    >>> result = audit(rows, outcome="hired", group="sex", weight="n")
-    >>> [(finding.group, finding.flagged) for finding in result.findings]
-    [('F', True)]
-    """
-    check_alpha(alpha)
-    groups, expected = _listed(group), None if expected is None else dict(expected)
-    outcome, within, weight = (None if n is None else str(n) for n in (outcome, within, weight))
-    tested = [*_listed(outcome), *groups]
-    compares = bool(outcome and groups)
-    if not (compares or (expected and tested)):
-        raise InputError("Name an outcome and a group, or one column and its expected shares.")
-    if not compares and (within or reference is not None):
-        raise InputError("A reference or strata need both an outcome and a group.")
-    if len(groups) > MAX_GROUP_COLUMNS:
-        raise InputError(f"The limit is {MAX_GROUP_COLUMNS} group columns, as all are crossed.")
-    if expected:
-        check_shares(expected)
-
-    counts = count_rows(
+def run_audit(table: Any, question: Question, reading: Reading) -> AuditFields:
+    outcome, groups, within = question.outcome, question.groups, question.within
+    tested = [outcome, *groups] if outcome else list(groups)
+    strata = [within] if within else []
+    census = Census(
         table,
-        [*tested, *_listed(within)],
+        tested + strata,
+        reading,
         outcome=outcome,
-        weight=weight,
-        where=_listed(where),
-        bins=bins,
-        merge_twins=merge_twins,
-        reading=Reading(columns, sheet, encoding, decimal),
+        weight=question.weight,
+        where=question.where,
+        bins=question.bins,
+        merge_twins=question.merge_twins,
     )
-    comparisons = [expected_comparison(counts, tested, expected)] if expected else []
+    counts, ledger = census.counts, census.ledger
+    comparisons, tallies, warnings = [], [], []
+    if question.expected:
+        comparisons.append(expected_comparison(counts, tested, question.expected))
+        tallies.append(comparisons[0].columns)
     if outcome and groups:
         for name in tested:
-            if len(found := counts.columns[name].names) < 2:
+            if len(found := counts.names[name]) < 2:
                 held = f"only {found[0]!r}" if found else "no values"
                 raise InputError(f"The audit is undefined: column {name!r} has {held}.")
-        references = named_references(counts, groups, _listed(reference))
+        references = named_references(counts, groups, question.references)
         comparisons += group_comparisons(counts, outcome, groups, within, references)
+        tallies += [[outcome, group, *strata] for group in groups]
+        warnings = list(uneven_missing(counts, outcome, groups, question.alpha))
     if not comparisons:
         raise InputError("The audit is undefined: fewer than two groups have an outcome.")
+    census.account_for_missing(tallies)
+    ledger.add(*warnings)
 
-    findings = sorted(judge(comparisons, alpha), key=_rank)
+    findings = sorted(judge(comparisons, question.alpha), key=_rank)
     tests = [each for finding in findings for each in (finding, *finding.strata)]
-    return Audit(
+    return AuditFields(
         outcome=outcome,
         within=within,
-        alpha=alpha,
-        rows=int(counts.weights.sum()),
-        filtered_out=counts.filtered_out,
-        missing={name: counts.missing(name) for name in counts.columns},
+        alpha=question.alpha,
+        rows=ledger.rows,
+        filtered_out=census.filtered_out,
+        missing={name: counts.missing(name) for name in counts.names},
         tests=len(tests),
         flagged=any(each.flagged for each in tests),
         findings=findings,
-        notes=counts.notes,
+        **ledger.account(),
     )

@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from prebias.auditing.columns import find
 from prebias.auditing.counting import Counts
-from prebias.errors import InputError, nearest
+from prebias.columns.categories import find
+from prebias.errors import InputError, nearest, option
 
 MAX_TESTS = 20_000
 _SUM_TOLERANCE = 0.0101  # Published shares are rounded.
@@ -55,20 +55,20 @@ def named_references(
     """Each column's reference, from names such as `Male` or `sex=Male`."""
     chosen: dict[str, int] = {}
     for text in references:
-        options = {column: find(text, counts.columns[column].names) for column in groups}
+        options = {column: find(text, counts.names[column]) for column in groups}
         prefix, _, value = text.partition("=")
         if (index := find(prefix, groups)) is not None and value:
-            options[groups[index]] = find(value, counts.columns[groups[index]].names)
+            options[groups[index]] = find(value, counts.names[groups[index]])
         found = {column: code for column, code in options.items() if code is not None}
         if not found:
-            known = [name for column in groups for name in counts.columns[column].names]
+            known = [name for column in groups for name in counts.names[column]]
             raise InputError(f"There is no group {text!r}. {nearest(value or text, known)}")
         if len(found) > 1:
             raise InputError(
                 f"{text!r} is a group in {' and '.join(found)}. Write it as COLUMN={text}."
             )
-        for column in found.keys() & chosen.keys():
-            raise InputError(f"Two references are named for {column!r}.")
+        if twice := found.keys() & chosen.keys():
+            raise InputError(f"Two references are named for {twice.pop()!r}.")
         chosen |= found
     return chosen
 
@@ -89,8 +89,8 @@ def group_comparisons(
     references: Mapping[str, int],
 ) -> Iterator[Comparison]:
     """Each group against its reference, for every column and every intersection of columns."""
-    outcomes = counts.columns[outcome].names
-    strata = counts.columns[within].names if within else []
+    outcomes = counts.names[outcome]
+    strata = counts.names[within] if within else []
     for size in range(1, len(groups) + 1):
         for columns in combinations(groups, size):
             codes, rows = counts.tally([*columns, outcome, *([within] if within else [])])
@@ -106,7 +106,7 @@ def group_comparisons(
                 raise InputError(f"The reference in {columns[0]!r} has no rows with an outcome.")
             base = int(np.lexsort((-tables.sum(axis=(1, 2)), -matches))[0])
             names = [
-                " & ".join(counts.columns[c].names[i] for c, i in zip(columns, each, strict=True))
+                " & ".join(counts.names[c][i] for c, i in zip(columns, each, strict=True))
                 for each in members
             ]
             for index, name in enumerate(names):
@@ -138,7 +138,7 @@ def expected_comparison(
     """All rows against given shares, in the column whose values the shares name."""
     given = [str(name) for name in expected]
     matched = {
-        column: sum(find(name, counts.columns[column].names) is not None for name in given)
+        column: sum(find(name, counts.names[column]) is not None for name in given)
         for column in candidates
     }
     column, *rivals = (name for name in matched if matched[name] == max(matched.values()))
@@ -147,11 +147,11 @@ def expected_comparison(
     observed = np.zeros(len(given), np.int64)
     (codes,), rows = counts.tally([column])
     for code, count in zip(codes, rows, strict=True):
-        name = counts.columns[column].names[code]
+        name = counts.names[column][code]
         if (index := find(name, given)) is None:
             raise InputError(
                 f"{name!r} in {column} has no expected share. {nearest(name, given)} "
-                f"Give it one, or add --where {column + '!=' + name!r}."
+                f"Give it one, or add {option('where', f'{column}!={name}')}."
             )
         observed[index] = count
     if not observed.any():

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from prebias.auditing.effects import Rate
+from prebias.columns.ledger import Accounted
 
 CAUTION = (
     "A difference in the data is not proof of its cause: it may come from how the data was "
@@ -41,7 +42,7 @@ class Finding:
 
 
 @dataclass
-class Audit:
+class AuditFields(Accounted):
     """`findings` are ranked: flagged ones first, each part by the size of its gap."""
 
     outcome: str | None
@@ -53,5 +54,4 @@ class Audit:
     tests: int
     flagged: bool
     findings: list[Finding]
-    notes: list[str]
     caution: str = CAUTION

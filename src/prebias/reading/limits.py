@@ -1,4 +1,4 @@
-"""How far compressed input may expand."""
+"""How large input may be. Each limit is checked before the data is loaded."""
 
 import zipfile
 from pathlib import Path
@@ -7,6 +7,7 @@ from prebias.errors import InputError
 
 ALWAYS_ALLOWED = 512 * 2**20
 MAX_RATIO = 100
+MAX_CELLS = 2**30
 
 
 def check_expansion(path: Path, size: int) -> None:
@@ -24,3 +25,10 @@ def check_archive(path: Path) -> None:
     """Refuse a zip archive by the sizes that it declares, which its reader enforces."""
     with zipfile.ZipFile(path) as archive:
         check_expansion(path, sum(member.file_size for member in archive.infolist()))
+
+
+def check_cells(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {columns:,} features are past the limit of {MAX_CELLS:,} values."
+        )

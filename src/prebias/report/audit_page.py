@@ -4,12 +4,11 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, Audit, Finding
-from prebias.files import PathLike
+from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, AuditFields, Finding
+from prebias.report import account
 from prebias.report import audit_summary as summary
-from prebias.report.content import Block, Heading, Picture, Text
+from prebias.report.content import Block, Heading, Picture
 from prebias.report.distribution_figure import distributions
-from prebias.report.pages import write_page
 from prebias.report.style import BLUE, GREY, RED, error_bars, inline, legend_below, panels
 from prebias.report.words import short
 
@@ -17,7 +16,7 @@ _PLOTTED, _PICTURED, _DETAILED = 30, 6, 200
 _LOOKS = {FLAGGED: (RED, "s"), CLEAR: (BLUE, "o"), TOO_SMALL: (GREY, "x")}
 
 
-def _gaps(audit: Audit) -> Figure:
+def gaps_figure(audit: AuditFields) -> Figure:
     findings = audit.findings[:_PLOTTED]
     figure, (axes,) = panels(1.3 + 0.24 * len(findings))
     rates = [summary.main_rate(finding) for finding in findings]
@@ -59,18 +58,17 @@ def _picture(finding: Finding) -> Picture:
     )
 
 
-def write_audit_page(path: PathLike, audit: Audit, name: str) -> None:
-    blocks: list[Block] = [summary.headline(audit), *summary.warnings(audit)]
+def page_blocks(audit: AuditFields) -> list[Block]:
+    blocks: list[Block] = [summary.headline(audit), *account.brief(audit)]
     blocks.append(summary.ranking(audit, audit.findings))
     shown = f"The first {_PLOTTED} groups'" if len(audit.findings) > _PLOTTED else "Each group's"
     caption = f"{shown} gap in the outcome named, with its {100 * (1 - audit.alpha):g}% interval."
-    blocks.append(Picture(inline(partial(_gaps, audit)), caption))
+    blocks.append(Picture(inline(partial(gaps_figure, audit)), caption))
     if notable := summary.notable(audit):
         blocks.append(Heading("Findings"))
     for index, finding in enumerate(notable[:_DETAILED]):
         blocks += summary.details(audit, finding, _DETAILED)
         if index < _PICTURED:
             blocks.append(_picture(finding))
-    if len(notable) > _DETAILED:
-        blocks.append(Text(f"{len(notable) - _DETAILED:,} more findings are in --json.", "note"))
-    write_page(path, f"Audit of {name}", [*blocks, *summary.notes(audit)])
+    blocks += account.more(len(notable) - _DETAILED, "findings")
+    return [*blocks, *account.whole(audit), *summary.notes(audit)]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from prebias.auditing.effects import Rate
-from prebias.auditing.findings import TOO_SMALL, Audit, Finding
+from prebias.auditing.findings import TOO_SMALL, AuditFields, Finding
+from prebias.report import account
 from prebias.report.content import Block, Grid, Heading, Text
 from prebias.report.words import counted, number, p_value, percent, points, power_of_ten
 
@@ -32,7 +33,7 @@ def title(finding: Finding) -> str:
     return f"{' & '.join(finding.columns)}: {finding.group} against {finding.reference}"
 
 
-def headline(audit: Audit) -> Text:
+def headline(audit: AuditFields) -> Text:
     flagged = sum(finding.flagged for finding in audit.findings)
     small = sum(finding.verdict == TOO_SMALL for finding in audit.findings)
     strata = sum(each.flagged for finding in audit.findings for each in finding.strata)
@@ -45,7 +46,7 @@ def headline(audit: Audit) -> Text:
     return Text(f"{text}.", "lead")
 
 
-def ranking(audit: Audit, findings: list[Finding]) -> Grid:
+def ranking(audit: AuditFields, findings: list[Finding]) -> Grid:
     table = []
     for finding in findings:
         rate = main_rate(finding)
@@ -85,7 +86,7 @@ def _ratio(rate: Rate) -> str:
     return f"{ratio} ({low} to {high})"
 
 
-def _strata(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
+def _strata(audit: AuditFields, finding: Finding, most: int) -> Iterator[Block]:
     outcome = main_rate(finding).outcome
     if not finding.strata:
         yield Text(f"No value of {audit.within} holds both groups, so they cannot be compared.")
@@ -105,11 +106,10 @@ def _strata(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
             [str(each.stratum), sizes, shares, p_value(each.log10_p, each.method), each.verdict]
         )
     yield Grid([str(audit.within), "Rows", outcome, "p", "Verdict"], table, (1, 2, 3), verdict=4)
-    if len(finding.strata) > most:
-        yield Text(f"{len(finding.strata) - most:,} more strata are in --json.", "note")
+    yield from account.more(len(finding.strata) - most, "strata")
 
 
-def details(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
+def details(audit: AuditFields, finding: Finding, most: int) -> Iterator[Block]:
     """How large a gap is, and what it would take to be plausible."""
     yield Heading(title(finding), 3)
     rate = main_rate(finding)
@@ -149,11 +149,11 @@ def details(audit: Audit, finding: Finding, most: int) -> Iterator[Block]:
         yield from _strata(audit, finding, most)
 
 
-def notable(audit: Audit) -> list[Finding]:
+def notable(audit: AuditFields) -> list[Finding]:
     return [each for each in audit.findings if each.flagged or each.pooled_log10_p is not None]
 
 
-def notes(audit: Audit) -> Iterator[Block]:
+def notes(audit: AuditFields) -> Iterator[Block]:
     yield Heading("How to read this")
     yield Text(
         f"{counted(audit.rows, 'row')} and {counted(audit.tests, 'test')}. The chance of any false"
@@ -168,22 +168,12 @@ def notes(audit: Audit) -> Iterator[Block]:
     yield Text(audit.caution, "note")
 
 
-def warnings(audit: Audit) -> Iterator[Block]:
-    """What was done to the input."""
-    if audit.filtered_out:
-        yield Text(f"Rows filtered out: {audit.filtered_out:,}.")
-    for column, count in audit.missing.items():
-        if count:
-            yield Text(f"Rows with an empty {column}, left out where it is needed: {count:,}.")
-    yield from map(Text, audit.notes)
-
-
-def terminal_blocks(audit: Audit) -> Iterator[Block]:
+def terminal_blocks(audit: AuditFields) -> Iterator[Block]:
     yield headline(audit)
-    yield from warnings(audit)
+    yield from account.brief(audit)
     yield ranking(audit, audit.findings[:TERMINAL_ROWS])
     for finding in notable(audit)[:TERMINAL_DETAILS]:
         yield from details(audit, finding, TERMINAL_ROWS)
     if len(audit.findings) > TERMINAL_ROWS or len(notable(audit)) > TERMINAL_DETAILS:
-        yield Text("--report and --json give the other findings in this detail.", "note")
+        yield Text("The report gives the other findings in this detail.", "note")
     yield from notes(audit)

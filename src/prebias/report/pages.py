@@ -16,13 +16,11 @@ def data_uri(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def write_page(path: PathLike, title: str, blocks: Sequence[Block]) -> None:
-    """Markdown if the path ends in .md, and otherwise HTML with its pictures inside."""
-
+def _render(template: str, title: str, blocks: Sequence[Block], folder: Path) -> str:
     def embedded(source: str) -> str:
         if source.startswith("data:"):
             return source
-        return data_uri((Path(path).parent / source).read_bytes(), "image/png")
+        return data_uri((folder / source).read_bytes(), "image/png")
 
     templates = Environment(
         loader=PackageLoader("prebias.report"),
@@ -36,5 +34,15 @@ def write_page(path: PathLike, title: str, blocks: Sequence[Block]) -> None:
     templates.filters["plain"] = lambda text: re.sub(
         r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", printable(text)
     )
-    template = templates.get_template("page.md" if Path(path).suffix == ".md" else "page.html")
-    write_text(path, template.render(title=title, blocks=blocks, tones=TONES))
+    return templates.get_template(template).render(title=title, blocks=blocks, tones=TONES)
+
+
+def write_page(path: PathLike, title: str, blocks: Sequence[Block]) -> None:
+    """Markdown if the path ends in .md, and otherwise HTML with its pictures inside."""
+    template = "page.md" if Path(path).suffix == ".md" else "page.html"
+    write_text(path, _render(template, title, blocks, Path(path).parent))
+
+
+def notebook_cell(blocks: Sequence[Block]) -> str:
+    """HTML whose style reaches nothing around it."""
+    return _render("cell.html", "", blocks, Path())

@@ -5,15 +5,14 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from prebias.files import PathLike
+from prebias.report import account
 from prebias.report import screen_summary as summary
-from prebias.report.content import Picture
-from prebias.report.pages import write_page
+from prebias.report.content import Block, Picture
 from prebias.report.pair_map import MAP_CLASSES, pair_map
 from prebias.report.style import BLUE, GREY, ORANGE, RED, error_bars, inline, legend_below, panels
 from prebias.report.words import percent, short
 from prebias.screening.classes import FEW_ROWS, OVERLAP
-from prebias.screening.screen import Screening
+from prebias.screening.screen import ScreeningFields
 
 _PLOTTED = 30
 _LOOKS = {
@@ -23,13 +22,14 @@ _LOOKS = {
 }
 
 
-def _recalls(result: Screening) -> Figure:
+def recalls_figure(result: ScreeningFields) -> Figure:
     classes = result.classes[:_PLOTTED]
     figure, (left, right) = panels(
         1.3 + 0.24 * len(classes), 1, 2, sharey=True, width_ratios=[2, 1]
     )
     for cause, (label, colour, marker) in _LOOKS.items():
-        if places := [index for index, each in enumerate(classes) if each.cause == cause]:
+        places = [index for index, each in enumerate(classes) if each.cause == cause]
+        if places and result.pairs:  # One class alone has no forecast.
             recall, low, high = (
                 [100 * getattr(classes[index], name) for index in places]
                 for name in ("forecast_recall", "low", "high")
@@ -43,11 +43,12 @@ def _recalls(result: Screening) -> Figure:
     bars = right.barh(range(len(classes)), [each.rows for each in classes], 0.6, color=GREY)
     right.bar_label(bars, fmt="{:,.0f}", padding=3, size=7.5)
     right.set(xlabel="Rows", xticks=[], xmargin=0.3)
-    legend_below(figure, left)
+    if result.pairs:
+        legend_below(figure, left)
     return figure
 
 
-def _confusions(result: Screening) -> Figure:
+def _confusions(result: ScreeningFields) -> Figure:
     place = {each.name: index for index, each in enumerate(result.classes[:MAP_CLASSES])}
     values = np.full((len(place), len(place)), np.nan)
     for pair in result.pairs:
@@ -57,12 +58,12 @@ def _confusions(result: Screening) -> Figure:
     return pair_map("", list(place), values, "Forecast confusion (%)")
 
 
-def write_screen_page(path: PathLike, result: Screening, name: str) -> None:
+def page_blocks(result: ScreeningFields) -> list[Block]:
     blocks = list(summary.headline(result))
     if result.pairs:
         cut = f" The worst {_PLOTTED} are shown." * (len(result.classes) > _PLOTTED)
         caption = f"Each class's forecast recall with its 95% interval, beside its size.{cut}"
-        blocks.append(Picture(inline(partial(_recalls, result)), caption))
+        blocks.append(Picture(inline(partial(recalls_figure, result)), caption))
     blocks += [*summary.class_blocks(result, 2000), *summary.pair_blocks(result, 20)]
     if result.pairs:
         worst = result.pairs[0]
@@ -71,4 +72,4 @@ def write_screen_page(path: PathLike, result: Screening, name: str) -> None:
             f"{percent(worst.confusion)} of each is taken for the other."
         )
         blocks.append(Picture(inline(partial(_confusions, result)), caption))
-    write_page(path, f"Screening of {name}", blocks)
+    return [*blocks, *account.whole(result)]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from prebias.report import account
 from prebias.report.content import Block, Grid, Heading, Text
 from prebias.report.words import counted, number, percent
-from prebias.screening.screen import Screening
+from prebias.screening.screen import ScreeningFields
 
 _AMPLE_ROWS = 5000
 CAUTION = (
@@ -14,7 +15,7 @@ CAUTION = (
 )
 
 
-def headline(result: Screening) -> Iterator[Block]:
+def headline(result: ScreeningFields) -> Iterator[Block]:
     at_risk = sum(each.at_risk for each in result.classes)
     worst, shares = result.classes[0], result.proportionality
     if worst.forecast_recall is not None:
@@ -28,19 +29,14 @@ def headline(result: Screening) -> Iterator[Block]:
         f"alpha {number(shares.alpha, 3)} ({number(1 / len(result.classes), 3)} if even), entropy "
         f"{number(shares.entropy, 3)}, norm {number(shares.norm, 3)}."
     )
-    yield from map(Text, result.notes)
+    yield from account.brief(result)
     if result.pairs and result.rows < _AMPLE_ROWS:
         yield Text(
             f"With under {_AMPLE_ROWS:,} rows, forecasts for small classes tend to run high."
         )
 
 
-def _more(total: int, most: int, noun: str) -> Iterator[Block]:
-    if total > most:
-        yield Text(f"{total - most:,} more {noun} are in --json.", "note")
-
-
-def class_blocks(result: Screening, most: int) -> Iterator[Block]:
+def class_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
     yield Grid(
         ["Class", "Rows", "Share", "Recall", "95% interval", "Confused with", "Risk"],
         [
@@ -61,7 +57,7 @@ def class_blocks(result: Screening, most: int) -> Iterator[Block]:
         (1, 2, 3, 4),
         verdict=6,
     )
-    yield from _more(len(result.classes), most, "classes")
+    yield from account.more(len(result.classes) - most, "classes")
     if advice := [
         Text(f"{each.name}: {each.advice}") for each in result.classes[:most] if each.at_risk
     ]:
@@ -69,7 +65,7 @@ def class_blocks(result: Screening, most: int) -> Iterator[Block]:
         yield from advice
 
 
-def pair_blocks(result: Screening, most: int) -> Iterator[Block]:
+def pair_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
     if not result.pairs:
         return
     yield Heading("Hardest pairs")
@@ -89,9 +85,9 @@ def pair_blocks(result: Screening, most: int) -> Iterator[Block]:
         ],
         (1, 2, 3, 4),
     )
-    yield from _more(len(result.pairs), most, "pairs")
+    yield from account.more(len(result.pairs) - most, "pairs")
     yield Text(CAUTION, "note")
 
 
-def terminal_blocks(result: Screening) -> list[Block]:
+def terminal_blocks(result: ScreeningFields) -> list[Block]:
     return [*headline(result), *class_blocks(result, 20), *pair_blocks(result, 5)]

@@ -57,10 +57,18 @@ def styled() -> Iterator[None]:
         yield
 
 
+class NotebookFigure(Figure):
+    """A notebook shows a plain figure only once pyplot has been set up."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+        return buffer.getvalue()
+
+
 def panels(
     height: float, rows: int = 1, columns: int = 1, title: str = "", **options: Any
 ) -> tuple[Figure, Any]:
-    figure = Figure((WIDTH, height), layout="constrained")
+    figure = NotebookFigure((WIDTH, height), layout="constrained")
     if title:
         figure.suptitle(short(title, 85), x=0.01, ha="left")
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()

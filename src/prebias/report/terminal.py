@@ -33,25 +33,26 @@ def _table(grid: Grid) -> Table:
     return table
 
 
-def show(blocks: Sequence[Block]) -> None:
-    """Print text, headings and tables. Piped text is not wrapped, so that it can be searched."""
+def as_text(blocks: Sequence[Block]) -> str:
+    """Text, headings and tables. Piped text is not wrapped, so that it can be searched."""
     piped = not sys.stdout.isatty()
     console = Console(width=160 if piped else None)
-    for index, block in enumerate(blocks):
-        if isinstance(block, Heading):
-            console.print(Styled("\n" + printable(block.text), "bold"), soft_wrap=piped)
-        elif isinstance(block, Text):
-            if index and isinstance(blocks[index - 1], Grid):
-                console.print()
-            console.print(
-                Styled(printable(block.text), _STYLES.get(block.style, "")), soft_wrap=piped
-            )
-        elif isinstance(block, Grid):
-            console.print("", _table(block))
+    with console.capture() as captured:
+        for index, block in enumerate(blocks):
+            if isinstance(block, Heading):
+                console.print(Styled("\n" + printable(block.text), "bold"), soft_wrap=piped)
+            elif isinstance(block, Text):
+                if index and isinstance(blocks[index - 1], Grid):
+                    console.print()
+                style = _STYLES.get(block.style, "")
+                console.print(Styled(printable(block.text), style), soft_wrap=piped)
+            elif isinstance(block, Grid):
+                console.print("", _table(block))
+    return captured.get()
 
 
 def plain(value: Any) -> Any:
-    """A result as dicts and lists. JSON has no infinity, so that becomes null."""
+    """A result as dicts and lists. Fields that `repr` hides stay out, and infinity is null."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, list):
@@ -59,12 +60,12 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: plain(each) for name, each in value.items()}
     if names := getattr(value, "__dataclass_fields__", None):
-        return {name: plain(getattr(value, name)) for name in names}
+        return {name: plain(getattr(value, name)) for name in names if names[name].repr}
     return value
 
 
-def show_json(result: Any) -> None:
-    print(json.dumps(plain(result), allow_nan=False))
+def as_json(result: Any) -> str:
+    return json.dumps(plain(result), allow_nan=False) + "\n"
 
 
 @contextmanager

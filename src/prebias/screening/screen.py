@@ -1,23 +1,18 @@
 """Screen a labelled dataset for the classes that a model is likely to fail."""
 
-import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prebias.data import sources
-from prebias.data.features import scaled
-from prebias.data.labelled import cleaned
-from prebias.data.tables import Reading
-from prebias.errors import InputError
+from prebias.columns.ledger import NOTED, Accounted, Entry
 from prebias.measures.forecast import forecast
 from prebias.measures.proportionality import Proportionality, proportionality
 from prebias.measures.separability import centroid_distances, silhouettes, simplified_silhouettes
 from prebias.screening.classes import ClassForecast, forecast_classes
+from prebias.screening.labelled import Labelled
+from prebias.screening.preparing import prepared
+from prebias.screening.scaling import scaled
 
 _PROBES, _LEAST_PROBES = 10_000, 50
 _SILHOUETTE_ROWS, _LEAST_SILHOUETTE_ROWS = 3000, 10
@@ -37,7 +32,7 @@ class PairMeasures:
 
 
 @dataclass
-class Screening:
+class ScreeningFields(Accounted):
     """`classes` and `pairs` are ranked, worst first. docs/screen.md defines each field."""
 
     rows: int
@@ -46,23 +41,20 @@ class Screening:
     classes: list[ClassForecast]
     pairs: list[PairMeasures]
     silhouette_sampled: bool
-    notes: list[str]
 
 
 def screen_rows(
     rows: np.ndarray,
     labels: np.ndarray,
     names: list[str],
-    *,
-    notes: Sequence[str] = (),
     progress: Callable[[int, int], None] | None = None,
-) -> Screening:
+) -> ScreeningFields:
     """Screen float rows that are already on one scale."""
     counts = np.bincount(labels)
     shares = proportionality(counts.tolist())
     if len(names) == 1:
         only = ClassForecast(names[0], len(rows), 1.0)
-        return Screening(len(rows), rows.shape[1], shares, [only], [], False, [*notes, UNDEFINED])
+        return ScreeningFields(len(rows), rows.shape[1], shares, [only], [], False)
 
     result = forecast(rows, labels, max(_PROBES // len(names), _LEAST_PROBES), progress)
     confusion = result.confusion()
@@ -78,56 +70,21 @@ def screen_rows(
     order = np.lexsort((measures[0], -measures[-1]))
     named = np.array(names, object)
     columns = [named[a], named[b], *(measure.round(6) for measure in measures)]
-    return Screening(
+    return ScreeningFields(
         rows=len(rows),
         features=rows.shape[1],
         proportionality=shares,
         classes=forecast_classes(result, names),
         pairs=list(map(PairMeasures, *(column[order].tolist() for column in columns))),
         silhouette_sampled=sampled,
-        notes=list(notes),
     )
 
 
-def screen(
-    features: Any,
-    labels: Any = None,
-    *,
-    ignore: Sequence[str] = (),
-    columns: Sequence[str] | None = None,
-    sheet: str | None = None,
-    encoding: str = "utf-8",
-    decimal: str | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
-) -> Screening:
-    """Forecast each class's recall, and say why the weak ones are weak. No network is trained.
-
-    `features` is an array of any shape or a data frame, with one of `labels` for each row. Or it
-    is a data frame or a path (a table, an NPZ file, a folder of images), and `labels` names the
-    column or array of labels. `progress` is called with a stage, the work done and the total.
-
-    >>> result = screen([[0.0], [0.2], [0.4], [9.0], [9.2], [9.4]], list("aaabbb"))
-    >>> [(each.name, each.forecast_recall) for each in result.classes]
-    [('a', 1.0), ('b', 1.0)]
-    """
-    reading = Reading(columns, sheet, encoding, decimal)
-    ignore = [ignore] if isinstance(ignore, str) else ignore
-    if isinstance(features, str | os.PathLike):
-        if not (labels is None or isinstance(labels, str)):
-            raise InputError("With a path, `labels` is the name of the column or array of labels.")
-        reporter = progress and partial(progress, "Reading images")
-        data = sources.from_files([Path(features)], labels, ignore, reading, reporter)
-    elif isinstance(labels, str):
-        data = sources.from_tables([features], labels, ignore, reading)
-    elif ignore:
-        raise InputError("`ignore` needs `labels` to be the name of a column.")
-    else:
-        data = sources.from_arrays(features, labels)
-    data = cleaned(data)
-    return screen_rows(
-        scaled(data.features),
-        data.labels,
-        data.classes,
-        notes=data.notes,
-        progress=progress and partial(progress, "Forecasting"),
-    )
+def run_screen(data: Labelled, progress: Callable[[int, int], None] | None) -> ScreeningFields:
+    data = prepared(data)
+    ledger, labels, classes = data.ledger, data.labels, data.classes
+    if len(classes) == 1:
+        ledger.add(Entry(NOTED, None, UNDEFINED))
+    rows = scaled(data.features, ledger)
+    del data  # The unscaled features are as large again.
+    return replace(screen_rows(rows, labels, classes, progress), **ledger.account())

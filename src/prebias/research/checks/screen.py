@@ -9,7 +9,7 @@ from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, spread
 from prebias.research.data.datasets import Dataset
 from prebias.research.study import network
-from prebias.screening.screen import Screening, screen_rows
+from prebias.screening.screen import ScreeningFields, screen_rows
 from prebias.seeds import generator
 
 VERSIONS = ("whole", "tenth", "hundredth", "tail")
@@ -52,7 +52,7 @@ def _nearest_neighbour_recall(features: np.ndarray, labels: np.ndarray) -> np.nd
     return np.bincount(labels[rows], labels[nearest] == labels[rows]) / np.bincount(labels[rows])
 
 
-def _forecasts(data: Dataset, rows: np.ndarray) -> tuple[Screening, np.ndarray]:
+def _forecasts(data: Dataset, rows: np.ndarray) -> tuple[ScreeningFields, np.ndarray]:
     features, labels = data.scaled(data.train[rows]), data.train_labels[rows]
     return screen_rows(features, labels, data.classes), _nearest_neighbour_recall(features, labels)
 

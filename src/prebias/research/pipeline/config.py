@@ -1,7 +1,6 @@
 """Check a config before any job runs."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -87,19 +86,6 @@ def _file_faults(config: Config) -> Iterator[str]:
         for field in ("file", "test_file"):
             if field in entry and not entry.get("source") and not Path(entry[field]).exists():
                 yield f"{key}.{field}: {entry[field]} does not exist."
-
-
-def read_numbers(config: dict, schema: Config, root: Config | None = None) -> None:
-    """Turn text into numbers where the schema wants them: `--config` passes nested ones as text."""
-    root = root or schema
-    for key, value in config.items():
-        rules = schema.get("properties", {}).get(key) or schema.get("additionalProperties") or {}
-        rules = root["$defs"].get(rules.get("$ref", "").rpartition("/")[2], rules)
-        if isinstance(value, dict):
-            read_numbers(value, rules, root)
-        elif isinstance(value, str) and rules.get("type") in ("integer", "number"):
-            with suppress(ValueError):
-                config[key] = int(value) if value.isdecimal() else float(value)
 
 
 def check_config(config: Config, schema: Config) -> None:

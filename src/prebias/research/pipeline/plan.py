@@ -23,7 +23,15 @@ _LOADING_CODE = (
     "reading/idx.py",
     "seeds.py",
 )
-_OWN_DATA_CODE = ("research/data/own.py", "reading", "data")
+_OWN_DATA_CODE = (
+    "research/data/own.py",
+    "reading",
+    "columns",
+    *(
+        f"screening/{name}.py"
+        for name in ("features", "labelled", "labels", "leaks", "preparing", "scaling")
+    ),
+)
 _TRAINING_CODE = [
     f"research/study/{name}.py" for name in ("design", "network", "splits", "training")
 ]

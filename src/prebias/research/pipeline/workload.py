@@ -23,7 +23,7 @@ def _classes(plan: Plan, dataset: str) -> int | None:
         return _BUILT_IN_CLASSES
     if entry.get("source"):
         return None
-    from prebias.data.labelled import count_classes
+    from prebias.research.data.own import count_classes
 
     return count_classes(entry)
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from prebias.auditing.counting import count_rows
-from prebias.data.categories import twin_key
-from prebias.data.tables import Reading
+from prebias.auditing.counting import Census
+from prebias.columns.categories import twin_key
 from prebias.errors import InputError
+from prebias.reading.options import Reading
 from prebias.stats.exact import one_sample_test, two_sample_test
 from prebias.stats.kardis.statistic import kardis_test
 
@@ -18,16 +18,15 @@ def _count(case: Mapping[str, Any], files: Sequence[Path], group: str) -> list[i
     """One group's rows in each category, over all the files. ">50K." counts as ">50K"."""
     totals = dict.fromkeys(map(twin_key, case["categories"]), 0)
     for path in files:
-        counts = count_rows(
+        counts = Census(
             path,
             [case["outcome"]],
+            Reading(columns=case.get("columns", ()), types={case["outcome"]: "code"}),
             where=[f"{case['group']}={group}", *case.get("where", [])],
-            bins={case["outcome"]: 0},
-            reading=Reading(columns=case.get("columns")),
-        )
+        ).counts
         (codes,), rows = counts.tally([case["outcome"]])
         for code, count in zip(codes, rows.tolist(), strict=True):
-            if (name := twin_key(counts.columns[case["outcome"]].names[code])) in totals:
+            if (name := twin_key(counts.names[case["outcome"]][code])) in totals:
                 totals[name] += count
     if not any(totals.values()):
         raise InputError(f"No row of {group!r} has an outcome among {case['categories']}.")

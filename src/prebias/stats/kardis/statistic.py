@@ -1,14 +1,15 @@
 """The kardis statistic, in logarithms throughout."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import gammaln, xlogy
 
-from prebias.errors import InputError
+from prebias.errors import InputError, option
 from prebias.stats.kardis.counting import centre_of, count_extreme, space_size
 
 LN_10 = math.log(10)
@@ -31,10 +32,10 @@ class KardisResult:
 
 def check_alpha(alpha: float) -> None:
     if not 0 < alpha < 1:
-        raise InputError(f"alpha must lie between 0 and 1, not {alpha}.")
+        raise InputError(f"{option('alpha')} must lie between 0 and 1, not {alpha}.")
 
 
-def _exact(values: Iterable[float], what: str) -> list[Fraction]:
+def _exact(values: Any, what: str) -> list[Fraction]:
     """Non-negative numbers as fractions. 0.1 is 1/10, so that ties in the centre stay ties."""
     try:
         numbers = [float(value) for value in values]
@@ -49,7 +50,7 @@ def _exact(values: Iterable[float], what: str) -> list[Fraction]:
 
 
 def kardis_test(
-    counts: Iterable[float], null: Iterable[float], *, alpha: float = 0.05, explain: bool = True
+    counts: ArrayLike, null: ArrayLike, *, alpha: float = 0.05, explain: bool = True
 ) -> KardisResult:
     """Test whether `counts` could plausibly come from the distribution `null`.
 
@@ -57,11 +58,34 @@ def kardis_test(
     them lie at least as far from the null's centre as x. The null is rejected when κ ≤ alpha,
     and any plausible distribution must then make x at least s = alpha / κ times likelier.
 
-    `null` holds non-negative weights, which are taken as exact: to compare two groups, use
-    `prebias.audit`. `explain=False` skips the closest plausible distribution.
+    Parameters
+    ----------
+    counts : array-like of int
+        How many rows fell in each category.
+    null : array-like of float
+        A non-negative weight for each category. The weights are taken as exact: to compare two
+        groups of rows, use `prebias.audit`.
+    alpha : float
+        The significance level.
+    explain : bool
+        Whether to find the closest plausible distribution.
 
-    Reference: Yik, Serafini, Lindsey and Montañez (2022), doi:10.1145/3514094.3534169.
+    Returns
+    -------
+    KardisResult
+        `rejected`, the base-10 logarithms of κ and s, and `closest_plausible`.
 
+    Raises
+    ------
+    InputError
+        If the counts or weights are not valid, or are past a limit that the message names.
+
+    References
+    ----------
+    Yik, Serafini, Lindsey and Montañez (2022), doi:10.1145/3514094.3534169.
+
+    Examples
+    --------
     >>> round(kardis_test([14423, 1769], [22732, 9918]).log10_kappa, 2)
     -754.61
     """

@@ -1,0 +1,122 @@
+"""A column as the categories that an audit compares: its own, or bins of its numbers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from prebias.columns.categories import Categories, case_question, categorise, near_twins
+from prebias.columns.kinds import ID, TEXT, UNIT
+from prebias.columns.ledger import BINNED, NOTED, Entry, Ledger
+from prebias.columns.values import FEW, NUMBER, Column
+from prebias.errors import InputError, option
+from prebias.stats.independence import within_lumps
+
+MAX_GROUPS, MAX_OUTCOMES = 1000, 50
+_QUARTILES = 4
+_SURE = 1e-4  # So rare by chance that looking at the outcome adds next to no false flags.
+_AMPLE_ROWS = 10
+
+Bins = int | Sequence[float] | None
+
+
+def _binned(column: Column, bins: int | Sequence[float], limit: int) -> Categories:
+    name, numbers = column.name, column.numbers()
+    finite = np.isfinite(numbers)
+    if not finite.any():
+        raise InputError(f"Column {name!r} has no numbers to bin.")
+    if not 2 <= (bins if isinstance(bins, int) else len(bins) + 1) <= limit:
+        raise InputError(f"Give {name!r} between 2 and {limit} bins.")
+    if isinstance(bins, int):
+        values, cuts = numbers[finite], np.arange(1, bins) / bins
+        edges = np.quantile(values, cuts, method="inverted_cdf", weights=column.rows[finite])
+        # An edge at the top would leave its upper bin empty.
+        top = values.max()
+        edges[edges == top] = values.max(where=values < top, initial=values.min())
+        how = f"at its {'quartiles' if bins == _QUARTILES else f'{bins}-quantiles'}"
+    else:
+        edges, how = np.asarray(bins), "at the given edges"
+    edges = np.unique(edges.astype(numbers.dtype))
+    shown = [f"{edge:.0f}" if edge % 1 == 0 else f"{edge:.7g}" for edge in edges]
+    if len(set(shown)) < len(shown):
+        shown = [str(edge) for edge in edges]
+    names = [f"{low} < {name} ≤ {high}" for low, high in pairwise(shown)]
+    names = [f"{name} ≤ {shown[0]}", *names, f"{name} > {shown[-1]}"]
+    codes = np.searchsorted(edges, numbers).astype(np.int16)
+    codes[np.isnan(numbers)] = -1
+    fact = f"{name} is numeric, and was binned {how}: {', '.join(shown)}."
+    keep = f"To keep each value, add {option('bins', {name: 0})}."
+    cells = int(column.rows[column.present].sum())
+    entry = Entry(BINNED, name, fact, keep if column.distinct <= limit else "", cells=cells)
+    return Categories(names, codes, [entry])
+
+
+class Grouping:
+    """A column with its `categories`, of which there may be `limit`."""
+
+    def __init__(self, column: Column, bins: Bins, *, is_outcome: bool, merge_twins: bool) -> None:
+        self.column, self.merge_twins = column, merge_twins
+        self.limit = MAX_OUTCOMES if is_outcome else MAX_GROUPS
+        self.role = "outcomes" if is_outcome else "groups or strata"
+        quantity = column.kind == NUMBER or (column.kind == UNIT and not column.obstacle)
+        self.binned_by_default = bins is None and quantity and column.distinct > FEW
+        if bins is None and column.kind in (ID, TEXT):
+            raise self._refusal("looks like an ID" if column.kind == ID else "is free text")
+        if bins or self.binned_by_default:
+            self.categories = _binned(column, bins or _QUARTILES, self.limit)
+        else:
+            self.categories = self._own()
+
+    def _refusal(self, what: str) -> InputError:
+        column = self.column
+        remedy = f" If it is a quantity, bin it, as with {option('bins', {column.name: 4})}."
+        return InputError(
+            f"Column {column.name!r} {what}: it has {column.distinct:,} different values in "
+            f"{column.rows[column.present].sum():,} rows. The limit is {self.limit:,} "
+            f"{self.role}.{'' if column.obstacle else remedy}"
+        )
+
+    def _own(self) -> Categories:
+        column = self.column
+        if column.distinct <= 4 * MAX_GROUPS:  # Spellings may yet be joined.
+            found = categorise(column, merge_twins=self.merge_twins)
+            if len(found.names) <= self.limit:
+                remedy = f"{option('merge_twins', True)} joins them."
+                twins = near_twins(column.name, found.names, remedy)
+                return replace(found, entries=found.entries + twins)
+        raise self._refusal("has too many values")
+
+    def codes(self) -> np.ndarray:
+        """Each row's category, and -1 if it has none."""
+        return self.categories.codes[self.column.cells.codes]
+
+    def _lost(self, finer: Categories, other: "Grouping", ledger: Ledger) -> bool:
+        """Whether the categories hide most of what `finer` ones would show about `other`."""
+        shape = len(finer.names) + 1, len(other.categories.names) + 1
+        cells = (finer.codes.astype(np.int32) + 1)[self.column.cells.codes] * shape[1]
+        table = ledger.tally(cells + other.codes() + 1, shape[0] * shape[1]).reshape(shape)[1:, 1:]
+        lumps = np.zeros(len(finer.names), int)
+        lumps[finer.codes[self.column.present]] = self.categories.codes[self.column.present]
+        hidden, p = within_lumps(table, lumps)
+        if not self.binned_by_default:
+            return p < _SURE
+        return p < _SURE and 2 * hidden > within_lumps(table, np.zeros_like(lumps))[0]
+
+    def reconsider(self, others: Sequence["Grouping"], ledger: Ledger) -> None:
+        """Joining spellings and binning are guesses. Neither may hide a difference in `others`."""
+        column = self.column
+        if self.binned_by_default:
+            typical = np.median(column.rows[column.present])
+            if column.distinct > self.limit or typical < _AMPLE_ROWS or not others:
+                return
+            own = self._own()
+            if any(self._lost(own, other, ledger) for other in others):
+                fact = f"{column.name} was not binned, since bins would hide how its values differ."
+                remedy = f"To bin it, add {option('bins', {column.name: 4})}."
+                entries = [*own.entries, Entry(NOTED, column.name, fact, remedy)]
+                self.categories = replace(own, entries=entries)
+        elif not self.merge_twins and (question := case_question(column)):
+            apart = categorise(column, exact=True)
+            if not others or any(self._lost(apart, other, ledger) for other in others):
+                raise InputError(question)

@@ -1,1 +1,0 @@
-"""Fetch, verify and read data."""

@@ -1,0 +1,93 @@
+"""A column as it was read: its distinct values, and which of them each row holds."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from prebias.reading.arrow import from_texts, to_floats
+
+# Where numbers share a column with text, each is written out and ends in this control character.
+# It keeps "1.125" from being parsed by the text's decimal mark, and is trimmed like a space.
+WAS_NUMBER = "\x1f"
+_WIDER = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """`codes` index `values`. If `exact`, the source says that the values are categories."""
+
+    values: pa.Array
+    codes: np.ndarray
+    exact: bool = False
+    doubtful_point: bool = False  # "1.234" may mean 1234.
+
+
+def encode(*chunks: pa.Array) -> Cells:
+    """The cells of these arrays, one after another. Lists are not searched for repeats."""
+    column = pa.chunked_array(chunks)
+    if not len(column):
+        return Cells(from_texts([]), np.zeros(0, np.uint8))
+    if pa.types.is_nested(column.type):
+        return Cells(column.combine_chunks(), np.arange(len(column)))
+    if pa.types.is_dictionary(column.type):
+        coded = column.unify_dictionaries().chunks
+    else:
+        coded = column.cast(_WIDER.get(column.type, column.type)).dictionary_encode("encode").chunks
+    values, indices = coded[-1].dictionary, pa.concat_arrays([each.indices for each in coded])
+    if indices.null_count:
+        codes = np.nan_to_num(to_floats(indices), nan=len(values))
+        values = pa.concat_arrays([values, pa.nulls(1, values.type)])
+    else:
+        codes = np.from_dlpack(indices)
+    if values.type == pa.string():
+        values = values.cast(pa.large_string())
+    return Cells(values, codes.astype(np.min_scalar_type(len(values))))
+
+
+def written(values: Iterable[Any]) -> pa.Array:
+    """Python values of any mix of types, as text. None is empty."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, str | bool) or not isinstance(value, Real):
+            return "" if value is None else str(value)
+        return str(value).removesuffix(".0") + WAS_NUMBER
+
+    return from_texts(map(text, values))
+
+
+def as_arrow(values: Any) -> pa.ChunkedArray:
+    """A series, array or list with its own type. Mixed types, periods and the like become text."""
+    with suppress(pa.ArrowException, OverflowError):
+        array = pa.array(values, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(kind, pa.BaseExtensionType):
+            return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+    import pandas as pd
+
+    return pa.chunked_array([written(None if pd.isna(each) is True else each for each in values)])
+
+
+def stack(parts: Sequence[Cells]) -> Cells:
+    """Stretches of one column, one after another."""
+    if len(parts) < 2:
+        return parts[0] if parts else encode(from_texts([]))
+    values = [part.values for part in parts]
+    if len({each.type for each in values}) > 1:
+        values = [written(each.to_pylist()) for each in values]
+    merged = encode(*values)
+    lookups = np.split(merged.codes, np.cumsum([len(each) for each in values])[:-1])
+    codes = [lookup.take(part.codes) for lookup, part in zip(lookups, parts, strict=True)]
+    return replace(parts[0], values=merged.values, codes=np.concatenate(codes))
+
+
+def gather(batches: Iterable[Sequence[pa.Array]], width: int) -> list[Cells]:
+    """Whole columns from batches of rows. One batch is encoded while the next is read."""
+    with ThreadPoolExecutor(2) as pool:
+        encoded = list(pool.map(lambda batch: [encode(cells) for cells in batch], batches))
+        return list(pool.map(lambda index: stack([each[index] for each in encoded]), range(width)))
