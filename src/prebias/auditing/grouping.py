@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from prebias.columns.categories import Categories, case_question, categorise, near_twins
-from prebias.columns.kinds import ID, TEXT, UNIT
+from prebias.columns.kinds import ID, ID_SHARE, TEXT
 from prebias.columns.ledger import BINNED, NOTED, Entry, Ledger
-from prebias.columns.values import FEW, NUMBER, Column
+from prebias.columns.values import DATE, FEW, NUMBER, Column
 from prebias.errors import InputError, option
 from prebias.stats.independence import within_lumps
 
@@ -19,6 +19,13 @@ _SURE = 1e-4  # So rare by chance that looking at the outcome adds next to no fa
 _AMPLE_ROWS = 10
 
 Bins = int | Sequence[float] | None
+
+
+def _edge_names(edges: np.ndarray, *, dated: bool) -> list[str]:
+    if dated:
+        return np.datetime_as_string(edges.astype("int64").astype("M8[us]"), "auto").tolist()
+    names = [f"{edge:.15g}" if edge % 1 == 0 else f"{edge:.7g}" for edge in edges]
+    return names if len(set(names)) == len(names) else [str(edge) for edge in edges]
 
 
 def _binned(column: Column, bins: int | Sequence[float], limit: int) -> Categories:
@@ -35,17 +42,18 @@ def _binned(column: Column, bins: int | Sequence[float], limit: int) -> Categori
         top = values.max()
         edges[edges == top] = values.max(where=values < top, initial=values.min())
         how = f"at its {'quartiles' if bins == _QUARTILES else f'{bins}-quantiles'}"
+    elif column.dated:
+        raise InputError(f"{name!r} holds dates, which are binned by quantiles and not at edges.")
     else:
         edges, how = np.asarray(bins), "at the given edges"
     edges = np.unique(edges.astype(numbers.dtype))
-    shown = [f"{edge:.0f}" if edge % 1 == 0 else f"{edge:.7g}" for edge in edges]
-    if len(set(shown)) < len(shown):
-        shown = [str(edge) for edge in edges]
+    shown = _edge_names(edges, dated=column.dated)
     names = [f"{low} < {name} ≤ {high}" for low, high in pairwise(shown)]
     names = [f"{name} ≤ {shown[0]}", *names, f"{name} > {shown[-1]}"]
     codes = np.searchsorted(edges, numbers).astype(np.int16)
     codes[np.isnan(numbers)] = -1
-    fact = f"{name} is numeric, and was binned {how}: {', '.join(shown)}."
+    what = "a date" if column.dated else "numeric"
+    fact = f"{name} is {what}, and was binned {how}: {', '.join(shown)}."
     keep = f"To keep each value, add {option('bins', {name: 0})}."
     cells = int(column.rows[column.present].sum())
     entry = Entry(BINNED, name, fact, keep if column.distinct <= limit else "", cells=cells)
@@ -59,7 +67,9 @@ class Grouping:
         self.column, self.merge_twins = column, merge_twins
         self.limit = MAX_OUTCOMES if is_outcome else MAX_GROUPS
         self.role = "outcomes" if is_outcome else "groups or strata"
-        quantity = column.kind == NUMBER or (column.kind == UNIT and not column.obstacle)
+        quantity = column.kind == NUMBER
+        if column.kind == DATE:  # A few dates are waves or terms. Many are a time line.
+            quantity = column.distinct > min(self.limit, ID_SHARE * column.rows.sum())
         self.binned_by_default = bins is None and quantity and column.distinct > FEW
         if bins is None and column.kind in (ID, TEXT):
             raise self._refusal("looks like an ID" if column.kind == ID else "is free text")

@@ -107,7 +107,8 @@ def categorise(column: Column, *, merge_twins: bool = False, exact: bool = False
     spellings, rows = _spelt(column)
     keys: list = spellings
     if not (exact or column.exact or column.obstacle or column.kind == WORD):
-        keys = column.parsed[column.present].tolist()
+        numbers = zip(spellings, column.parsed[column.present].tolist(), strict=True)
+        keys = [text if text.startswith(tuple("<>≤≥")) else number for text, number in numbers]
     elif merge_twins or not (exact or column.exact):
         keys = [(twin_key if merge_twins else key)(each) for each in spellings]
         keys = [TRUTH[each] for each in keys] if TRUTH.keys() >= set(keys) else keys

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prebias.columns.numbers import Parsed, matches
-from prebias.reading.arrow import to_floats
+from prebias.columns.numbers import Parsed
+from prebias.reading.arrow import matches, to_floats
 
 DAY = 86_400e6
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y")

@@ -7,10 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prebias.columns.ledger import NOTED, Entry
-from prebias.columns.numbers import matches
-from prebias.columns.values import DATE, FEW, LIST, NUMBER, WORD, Column, as_text, read_values
+from prebias.columns.values import DATE, FEW, LIST, NUMBER, WORD, Column, read_values
 from prebias.errors import option
-from prebias.reading.arrow import from_mask, to_mask
+from prebias.reading.arrow import matches, picked, to_mask
 from prebias.reading.cells import Cells
 from prebias.reading.header import matching
 from prebias.reading.options import Reading
@@ -57,25 +56,23 @@ def _identifier(column: Column) -> str | None:
         return None
     if share <= ID_SHARE:
         return UNIT if distinct > _UNIT_VALUES else None
-    prose = column.kind == WORD and matches(column.cells.values, r"\S+ \S+ \S+ \S").mean() > 0.5
+    prose = column.kind == WORD and matches(column.cells.text, r"^\S+ \S+ \S+ \S").mean() > 0.5
     return TEXT if prose else ID
 
 
 def _spelt_as_codes(column: Column) -> str | None:
     """Why the spelling of these numbers says more than their values, if it does."""
-    if column.parsed[column.present].max() > 2**53 and _whole(column) is not None:
-        digits = matches(as_text(column.cells.values), r"^\d+$")[column.present].all()
-        return "they are too long for a quantity" if digits else None
-    if column.cells.values.type != pa.large_string():
-        return None
-    text = as_text(column.cells.values)
-    if matches(text, r"^0\d+$")[column.present].any():
+    cells, present = column.cells, column.present
+    is_text, whole = cells.values.type == pa.large_string(), _whole(column)
+    if whole is not None and whole.max() > 2**53 and matches(cells.text, r"^\d+$")[present].all():
+        return "they are too long for a quantity"
+    if is_text and whole is not None and matches(cells.text, r"^0\d+$")[present].any():
         return "some start with a zero"
-    if column.distinct * _ROWS_PER_CODE > column.rows.sum():
-        return None
-    common = column.present & (column.rows >= _ROWS_PER_CODE) & matches(text, r"^\w+\.\d+$")
-    if len(np.unique(column.parsed[common])) < len(pc.unique(text.filter(from_mask(common)))):
-        return "some differ only in their last zeros"
+    if is_text and column.distinct * _ROWS_PER_CODE <= column.rows.sum():
+        common = present & (column.rows >= _ROWS_PER_CODE)
+        common[common] = matches(picked(cells.text, common), r"^\d+\.\d+$")
+        if len(np.unique(column.parsed[common])) < len(pc.unique(picked(cells.text, common))):
+            return "some differ only in their last zeros"
     return None
 
 

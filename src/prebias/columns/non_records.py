@@ -8,10 +8,9 @@ import pyarrow.compute as pc
 
 from prebias.columns.kinds import decide
 from prebias.columns.ledger import Ledger
-from prebias.columns.numbers import matches
 from prebias.errors import InputError, option
 from prebias.reading.arrow import from_texts, to_mask
-from prebias.reading.cells import WAS_NUMBER, Cells
+from prebias.reading.cells import Cells
 from prebias.reading.header import matching
 from prebias.reading.options import Reading
 
@@ -22,22 +21,15 @@ _SLACK = 0.01  # Published counts are rounded.
 Table = Mapping[int, Cells]
 
 
-def _words(cells: Cells, pattern: str) -> np.ndarray:
-    """The distinct values that are text, and match."""
-    if cells.values.type != pa.large_string():
-        return np.zeros(len(cells.values), bool)
-    return matches(cells.values, pattern)
-
-
 def _empty(_: int, cells: Cells) -> np.ndarray:
-    return to_mask(cells.values.is_null(nan_is_null=True)) | _words(cells, r"^\s*$")
+    return to_mask(cells.values.is_null(nan_is_null=True)) | cells.say("^$")
 
 
 def _heading(name: str, cells: Cells) -> np.ndarray:
     if cells.values.type != pa.large_string():
         return np.zeros(len(cells.values), bool)
-    heading = from_texts(["" if name.startswith("unnamed ") else name])
-    return to_mask(pc.is_in(pc.utf8_trim(cells.values, f' "\ufeff{WAS_NUMBER}'), heading))
+    name = "" if name.startswith("unnamed ") else name
+    return to_mask(pc.is_in(cells.text, from_texts([name, f"\ufeff{name}", f'\ufeff"{name}"'])))
 
 
 def _all_cells(table: Table, test: Callable[[int, Cells], np.ndarray]) -> np.ndarray | None:
@@ -69,7 +61,7 @@ def _footers(table: Table, ledger: Ledger) -> list[int]:
     """Rows that say "Total" where no other row does."""
     rows = []
     for cells in table.values():
-        if 0 < (said := _words(cells, _TOTAL)).sum() < 3:
+        if 0 < (said := cells.say(_TOTAL)).sum() < 3:
             found = np.flatnonzero(said[cells.codes] & ledger.kept)
             rows += found.tolist() if len(found) == 1 else []
     return rows
@@ -109,7 +101,7 @@ def leave_out_non_records(names: Sequence[str], table: Table, ledger: Ledger) ->
 def leave_out_margins(names: Sequence[str], table: Table, ledger: Ledger, reading: Reading) -> None:
     """In a table of counts, the lines such as "Total" or "All" that count the others again."""
     for index, cells in table.items():
-        said, name = _words(cells, _MAYBE_TOTAL), names[index]
+        said, name = cells.say(_MAYBE_TOTAL), names[index]
         if not said.any() or any(matching(each, [name]) for each in reading.types):
             continue
         people = ledger.tally(cells.codes, len(said))
@@ -122,7 +114,7 @@ def leave_out_margins(names: Sequence[str], table: Table, ledger: Ledger, readin
         if round(times) and abs(times - round(times)) <= _SLACK:
             what = f"Totals of the other rows ({word!r} in {name})"
             ledger.leave_out(said[cells.codes], what, name, keep)
-        elif times > 0.9 and _words(cells, _TOTAL)[said].any():
+        elif times > 0.9 and cells.say(_TOTAL)[said].any():
             raise InputError(
                 f"{word!r} in {name} looks like a total, but is not the sum of the other rows. "
                 f"If it is a total, add {option('where', f'{name}!={word}')}. {keep}"

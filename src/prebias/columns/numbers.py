@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prebias.reading.arrow import from_mask, to_floats, to_mask
+from prebias.reading.arrow import matches, picked, to_floats
 
 _CANDIDATE = r"(?i)^[^\pL\pN]*(\p{Nd}[^\pL]*(e[+-]?\d+)?|inf(inity)?)$"
 _TIDYING = (
@@ -33,10 +33,6 @@ class Parsed:
     ambiguous: str = ""
 
 
-def matches(text: pa.Array, pattern: str) -> np.ndarray:
-    return to_mask(pc.match_substring_regex(text, pattern))
-
-
 def _cast(text: pa.Array, mark: str) -> np.ndarray:
     text = pc.replace_substring_regex(text, "[ ,]" if mark == "." else "[ .]", "")
     return to_floats(pc.replace_substring(text, ",", "."))
@@ -55,13 +51,13 @@ def parse_numbers(text: pa.Array, decimal: str | None, *, doubtful_point: bool =
     values = np.full(len(text), np.nan)
     if not (candidates := matches(text, _CANDIDATE)).any():
         return Parsed(values, [])
-    tidy = text = pc.utf8_normalize(text.filter(from_mask(candidates)), "NFKC")
+    tidy = text = pc.utf8_normalize(picked(text, candidates), "NFKC")
     for pattern, replacement in _TIDYING:
         tidy = pc.replace_substring_regex(tidy, pattern, replacement)
     fits = {mark: matches(tidy, form) for mark, form in _FORMS.items()}
     mark = decimal or max(fits, key=lambda mark: fits[mark].sum())
     found = np.full(len(tidy), np.nan)
-    found[fits[mark]] = _cast(tidy.filter(from_mask(fits[mark])), mark)
+    found[fits[mark]] = _cast(picked(tidy, fits[mark]), mark)
 
     side = matches(text, r"^[>≥]|\+$").astype(int) - matches(text, "^[<≤]")
     bounded = (side != 0) & fits[mark]
@@ -69,8 +65,8 @@ def parse_numbers(text: pa.Array, decimal: str | None, *, doubtful_point: bool =
     values[candidates] = found
     marked = matches(tidy, "[.,]" if doubtful_point else ",") & fits[mark]
     either = not decimal and np.array_equal(fits["."], fits[","]) and marked.any()
-    ambiguous = min(text.filter(from_mask(marked)).to_pylist()) if either else ""
-    return Parsed(values, sorted(text.filter(from_mask(bounded)).to_pylist()), ambiguous)
+    ambiguous = min(picked(text, marked).to_pylist()) if either else ""
+    return Parsed(values, sorted(picked(text, bounded).to_pylist()), ambiguous)
 
 
 def parse_lists(text: pa.Array) -> pa.Array | None:

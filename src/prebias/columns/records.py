@@ -128,9 +128,8 @@ class Records:
         column = self._weights(name)
         self.ledger.add(*column.entries)
         self.ledger.leave_out(column.missing[column.cells.codes], f"Lines with no {name}", name)
-        weights = column.numbers()[column.present]
-        if len(wrong := weights[~_are_counts(weights)]):
+        if wrong := column.spellings(column.present & ~_are_counts(column.numbers())):
             raise InputError(
-                f"The weight {wrong.min():g} in {name!r} is not a count of rows: it must be a "
+                f"The weight {min(wrong)} in {name!r} is not a count of rows: it must be a "
                 f"whole number from 0 to {MAX_ROWS:,}. The tests do not hold for survey weights."
             )

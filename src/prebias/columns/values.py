@@ -1,7 +1,7 @@
 """What a column's values say: which are missing, and which are numbers, dates or lists."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from prebias.columns.dates import microseconds, parse_dates
 from prebias.columns.ledger import MISSING, NOTED, Entry
-from prebias.columns.numbers import matches, parse_lists, parse_numbers, placeholders
+from prebias.columns.numbers import parse_lists, parse_numbers, placeholders
 from prebias.errors import InputError, listed, option
-from prebias.reading.arrow import from_mask, from_texts, to_floats, to_mask
+from prebias.reading.arrow import ends, from_texts, matches, picked, to_floats, to_mask
 from prebias.reading.cells import WAS_NUMBER, Cells
 from prebias.reading.options import Reading
 
@@ -66,17 +66,8 @@ class Column:
         return numbers
 
     def spellings(self, mask: np.ndarray) -> list[str]:
-        return [
-            text or "" for text in as_text(self.cells.values.filter(from_mask(mask))).to_pylist()
-        ]
-
-
-def as_text(values: pa.Array) -> pa.Array:
-    """Values of any type but a list, trimmed, and written as pandas would save them."""
-    text = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
-    if pa.types.is_timestamp(values.type):
-        return pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$|\.0+$", "")
-    return pc.utf8_capitalize(text) if pa.types.is_boolean(values.type) else text
+        chosen = Cells(picked(self.cells.values, mask), self.cells.codes)
+        return [text or "" for text in chosen.text.to_pylist()]
 
 
 def _take_as_missing(column: Column, mask: np.ndarray, remedy: str = "") -> None:
@@ -88,17 +79,13 @@ def _take_as_missing(column: Column, mask: np.ndarray, remedy: str = "") -> None
     column.missing |= mask
 
 
-def _among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
-    lowered = from_texts(word.strip().lower() for word in words)
-    return to_mask(pc.is_in(pc.utf8_lower(text), lowered))
-
-
 def named(cells: Cells, words: Sequence[str], reading: Reading) -> np.ndarray:
     """The distinct values that are one of the user's words, as text or as a number."""
     if not words or pa.types.is_nested(cells.values.type):
         return np.zeros(len(cells.values), bool)
-    text = as_text(cells.values)
-    found, numbers = _among(text, words), parse_numbers(from_texts(words), ".").values
+    text = cells.text
+    found = to_mask(pc.is_in(pc.utf8_lower(text), from_texts(w.strip().lower() for w in words)))
+    numbers = parse_numbers(from_texts(words), ".").values
     if not np.isnan(numbers).all():
         found |= np.isin(parse_numbers(text, reading.decimal).values, numbers)
     return found
@@ -106,9 +93,10 @@ def named(cells: Cells, words: Sequence[str], reading: Reading) -> np.ndarray:
 
 def _read_numbers(column: Column, text: pa.Array, filled: np.ndarray, reading: Reading) -> None:
     """Those of the `filled` values that are numbers. Typed ones know no other decimal mark."""
-    typed = filled & to_mask(pc.ends_with(column.cells.values, WAS_NUMBER))
-    column.parsed[typed] = parse_numbers(text.filter(from_mask(typed)), ".").values
-    written = text.filter(from_mask(filled & ~typed))
+    typed = filled & (ends(column.cells.values)[1] == ord(WAS_NUMBER))
+    if typed.any():
+        column.parsed[typed] = parse_numbers(picked(text, typed), ".").values
+    written = picked(text, filled & ~typed)
     found = parse_numbers(written, reading.decimal, doubtful_point=column.cells.doubtful_point)
     column.parsed[filled & ~typed] = found.values
     if found.ambiguous:
@@ -132,7 +120,7 @@ def _read_lists(column: Column, lists: pa.Array, filled: np.ndarray) -> None:
 
 def _read_others(column: Column, text: pa.Array, filled: np.ndarray) -> None:
     """Text that is not all numbers: dates, lists, words, or numbers with a few strays."""
-    rest = text.filter(from_mask(filled))
+    rest = picked(text, filled)
     if dates := parse_dates(rest):
         column.kind, column.parsed[filled] = DATE, dates.values
         column.obstacle = dates.ambiguous and (
@@ -143,7 +131,7 @@ def _read_others(column: Column, text: pa.Array, filled: np.ndarray) -> None:
         _read_lists(column, lists, filled)
     if column.kind == NUMBER:
         odd = filled & np.isnan(column.parsed)
-        strays = rest.filter(from_mask(odd[filled]))
+        strays = picked(rest, odd[filled])
         stray = pc.min(strays).as_py()[:80]
         mostly_numbers = len(rest) - len(strays) >= max(FEW, 4 * len(strays))
         held = f"numbers, but also {stray!r}" if mostly_numbers else f"{stray!r}, not a number"
@@ -156,12 +144,12 @@ def _read_others(column: Column, text: pa.Array, filled: np.ndarray) -> None:
 
 
 def _read_text(column: Column, reading: Reading, *, target: bool) -> None:
-    text = as_text(column.cells.values)
-    column.missing |= matches(text, "^$")
+    cells, text = column.cells, column.cells.text
+    column.missing |= cells.say("^$")
     keep = f"If that is a value, add {option('types', {column.name: 'code'})}."
     if not column.exact:
-        _take_as_missing(column, matches(text, _ALWAYS_MISSING), keep)
-    blanks = matches(text, _MISSING_AMONG_NUMBERS)
+        _take_as_missing(column, cells.say(_ALWAYS_MISSING), keep)
+    blanks = cells.say(_MISSING_AMONG_NUMBERS)
     if not (filled := column.present & ~blanks).any():
         filled = column.present
     _read_numbers(column, text, filled, reading)
@@ -169,9 +157,9 @@ def _read_text(column: Column, reading: Reading, *, target: bool) -> None:
         _read_others(column, text, filled)
     if column.kind == WORD and blanks.any():
         # NA is R's missing value, but also Namibia and North America.
-        truths = _among(text, TRUTH)[filled].all()
-        abbreviations = matches(text, r"^[A-Z]{2,5}$")[filled].all()
-        blanks &= matches(text, "^NA$") & (truths or (target and not abbreviations))
+        truths = cells.say(f"(?i)^({'|'.join(TRUTH)})$")[filled].all()
+        abbreviations = cells.say(r"^[A-Z]{2,5}$")[filled].all()
+        blanks &= cells.say("^NA$") & (truths or (target and not abbreviations))
     if not column.exact:
         _take_as_missing(column, blanks, keep)
 
@@ -190,14 +178,14 @@ def read_values(column: Column, reading: Reading, *, target: bool) -> None:
         column.missing |= np.isnan(column.parsed)
     else:
         if re.fullmatch(r"\w*list<\w+: (u?int\d+|\w*float|double)[\w ]*>.*", str(kind)):
-            _read_lists(column, values.filter(from_mask(column.present)), column.present)
+            _read_lists(column, picked(values, column.present), column.present)
         if column.kind != LIST:
             raise InputError(
                 f"Column {column.name!r} holds {kind}, and not text, numbers or lists of numbers "
                 f"of one length. In a screen, {option('ignore', column.name)} leaves it out."
             )
     column.dated = column.kind == DATE
-    if column.kind == NUMBER and not (column.exact or column.settled or column.obstacle):
-        nines = np.isin(column.parsed, placeholders(column.parsed[column.present]))
+    guessing = column.kind == NUMBER and not (column.exact or column.settled or column.obstacle)
+    if guessing and (nines := placeholders(column.parsed[column.present])):
         keep = f"If that is a value, add {option('types', {column.name: NUMBER})}."
-        _take_as_missing(column, nines, keep)
+        _take_as_missing(column, np.isin(column.parsed, nines), keep)

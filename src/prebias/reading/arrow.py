@@ -9,12 +9,27 @@ import pyarrow.compute as pc
 
 def to_mask(flags: pa.Array) -> np.ndarray:
     """False stands for null."""
-    return np.from_dlpack(pc.cast(pc.and_kleene(flags, flags.is_valid()), pa.int8())).astype(bool)
+    flags = pc.and_kleene(flags, flags.is_valid()) if flags.null_count else flags
+    return np.from_dlpack(flags.cast(pa.int8())).astype(bool)
 
 
-def from_mask(mask: np.ndarray) -> pa.Array:
+def picked(values: pa.Array, mask: np.ndarray) -> pa.Array:
+    """The values under a mask, with no copy if that is all of them."""
     bits = pa.py_buffer(np.packbits(mask, bitorder="little"))
-    return pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
+    flags = pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
+    return values if mask.all() else values.filter(flags)
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return to_mask(pc.match_substring_regex(text, pattern))
+
+
+def ends(text: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each string's first byte, last byte and length. It is far quicker than any search."""
+    _, offsets, content = text.buffers()
+    starts = np.frombuffer(offsets, np.int64)[text.offset :][: len(text) + 1]
+    data = np.frombuffer(content or b" ", np.uint8)
+    return data.take(starts[:-1], mode="clip"), data.take(starts[1:] - 1), np.diff(starts)
 
 
 def to_floats(numbers: pa.Array) -> np.ndarray:
@@ -22,6 +37,8 @@ def to_floats(numbers: pa.Array) -> np.ndarray:
     if numbers.type != pa.float32():
         numbers = pc.cast(numbers, pa.float64(), safe=False)
     known = np.from_dlpack(numbers.drop_null())
+    if not numbers.null_count:
+        return known
     values = np.full(len(numbers), np.nan, known.dtype)
     values[to_mask(numbers.is_valid())] = known
     return values

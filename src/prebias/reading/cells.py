@@ -1,20 +1,24 @@
 """A column as it was read: its distinct values, and which of them each row holds."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from prebias.reading.arrow import from_texts, to_floats
+from prebias.reading.arrow import ends, from_texts, matches, picked, to_floats
 
 # Where numbers share a column with text, each is written out and ends in this control character.
 # It keeps "1.125" from being parsed by the text's decimal mark, and is trimmed like a space.
 WAS_NUMBER = "\x1f"
+_LONGEST_WORD = 100
+_RUN_ROWS = 2**18
 _WIDER = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
 
 
@@ -27,6 +31,34 @@ class Cells:
     exact: bool = False
     doubtful_point: bool = False  # "1.234" may mean 1234.
 
+    @cached_property
+    def text(self) -> pa.Array:
+        """Values of any type but a list, trimmed, and written much as pandas would save them."""
+        values, kind = self.values, self.values.type
+        if pa.types.is_duration(kind):
+            return from_texts(map(str, values.cast(pa.duration("us"), safe=False).to_pylist()))
+        text = values.cast(pa.large_string())
+        if pa.types.is_temporal(kind):
+            return pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$|\.0+$", "")
+        if pa.types.is_boolean(kind):
+            return pc.utf8_capitalize(text)
+        plain = all(((byte > ord(" ")) & (byte < 128)).all() for byte in ends(text)[:2])
+        return text if plain else pc.utf8_trim_whitespace(text)
+
+    @cached_property
+    def _words(self) -> tuple[np.ndarray, pa.Array]:
+        first, last, length = ends(self.text)
+        numeric = (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
+        mask = (length == 0) | (~numeric & (length <= _LONGEST_WORD))
+        return mask, picked(self.text, mask)
+
+    def say(self, pattern: str) -> np.ndarray:
+        """The values that are a word or short phrase, and match. Numbers are never searched."""
+        found = np.zeros(len(self.values), bool)
+        if self.values.type == pa.large_string() and self._words[0].any():
+            found[self._words[0]] = matches(self._words[1], pattern)
+        return found
+
 
 def encode(*chunks: pa.Array) -> Cells:
     """The cells of these arrays, one after another. Lists are not searched for repeats."""
@@ -35,6 +67,9 @@ def encode(*chunks: pa.Array) -> Cells:
         return Cells(from_texts([]), np.zeros(0, np.uint8))
     if pa.types.is_nested(column.type):
         return Cells(column.combine_chunks(), np.arange(len(column)))
+    if column.type in (pa.binary(), pa.large_binary()):
+        with suppress(pa.ArrowInvalid):  # Some writers of Parquet do not mark text as text.
+            column = column.cast(pa.large_string())
     if pa.types.is_dictionary(column.type):
         coded = column.unify_dictionaries().chunks
     else:
@@ -87,7 +122,19 @@ def stack(parts: Sequence[Cells]) -> Cells:
 
 
 def gather(batches: Iterable[Sequence[pa.Array]], width: int) -> list[Cells]:
-    """Whole columns from batches of rows. One batch is encoded while the next is read."""
+    """Whole columns from batches of rows. A run of batches is encoded while the next is read."""
+    parts: list[list[Future[Cells]]] = [[] for _ in range(width)]
+    run: list[Sequence[pa.Array]] = []
     with ThreadPoolExecutor(2) as pool:
-        encoded = list(pool.map(lambda batch: [encode(cells) for cells in batch], batches))
-        return list(pool.map(lambda index: stack([each[index] for each in encoded]), range(width)))
+
+        def encode_run() -> None:
+            for part, chunks in zip(parts, zip(*run, strict=True), strict=False):
+                part.append(pool.submit(encode, *chunks))
+            run.clear()
+
+        for batch in batches:
+            run.append(batch)
+            if sum(len(each[0]) for each in run) >= _RUN_ROWS:
+                encode_run()
+        encode_run()
+        return list(pool.map(stack, ([each.result() for each in part] for part in parts)))

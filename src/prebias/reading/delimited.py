@@ -46,9 +46,14 @@ OPENERS: dict[str, Any] = {
 class Content(io.BufferedIOBase):
     """A file's bytes, decompressed up to the limit. It counts lines and looks out for quotes."""
 
+    file: Any = io.BytesIO()  # To close, should the real one not open.
+
     def __init__(self, path: Path) -> None:
         self.path, self.size, self.line_ends, self.quoted, self.tail = path, 0, 0, False, b""
         self.file = OPENERS.get(path.suffix.lower(), lambda path: path.open("rb"))(path)
+
+    def close(self) -> None:
+        self.file.close()
 
     def readable(self) -> bool:
         return True

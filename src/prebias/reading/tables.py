@@ -22,7 +22,7 @@ from prebias.reading.header import Header
 from prebias.reading.options import Reading
 
 _BATCH_ROWS = 2**20
-_FORMATS = "delimited text, Parquet, workbooks, JSON Lines, ARFF and Stata"
+_FORMATS = "delimited text, .parquet, .xlsx and other workbooks, .jsonl, .arff and .dta"
 _NOT_TABLES = {
     "json": "JSON",
     "sav zsav por": "SPSS",
@@ -51,7 +51,8 @@ def explained(where: object, encoding: str = "utf-8") -> Iterator[None]:
     except UnicodeError as error:
         raise InputError(
             f"{where} is not {encoding} text. Save it as UTF-8, or name its encoding, such as "
-            f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
+            f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}. If it is no text "
+            f"at all, it is not named as a format that prebias reads: {_FORMATS}."
         ) from error
     except (*_DAMAGE, *_UNPACKING) as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
@@ -186,7 +187,7 @@ def _reader(path: Path) -> tuple[Callable[..., Table], tuple[str, ...]]:
         if suffix in suffixes.split():
             raise InputError(
                 f"{path} is in a format ({kind}) that prebias does not read as a table. It reads "
-                f"{_FORMATS} (.csv, .parquet, .xlsx, .jsonl, .arff, .dta), and data frames."
+                f"{_FORMATS}."
             )
     return _delimited, ("columns", "encoding", "quotes")
 

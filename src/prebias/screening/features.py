@@ -119,7 +119,7 @@ def from_array(array: np.ndarray, ledger: Ledger) -> Features:
     spans = values.max(axis=0).astype(float) - values.min(axis=0) if len(whole) else whole
     ids = set()
     for index in (index for index in whole if spans[index] > len(values) / 3):
-        cells = encode(from_numbers(values[:, index]))
+        cells = encode(from_numbers(values[:, index].astype(float)))
         if decide(names[index], cells, np.bincount(cells.codes), Reading()).kind in _NO_FEATURE:
             ids.add(index)
     if len(ids) == len(names):
