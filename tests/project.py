@@ -66,6 +66,7 @@ class Project:
 
     def _start(self, *command):
         environment = os.environ | {"PYTHONPATH": str(self.folder / "src"), "PREBIAS_MIRROR": ""}
+        environment |= {"MAKEFLAGS": "", "ARGS": ""}  # Those of `make test` are for pytest.
         with (self.folder / "output.txt").open("w") as output:
             return subprocess.Popen(
                 command,
