@@ -118,7 +118,8 @@ def test_blocks_may_end_anywhere(tmp_path_factory, rows, block):
     pd.DataFrame(rows, columns=["text", "y"]).to_csv(path, index=False)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK", block)
-        text, y = open_table(path, ["text", "y"], Reading(quotes="cells")).read([0, 1]).values()
+        reading = Reading(quotes="cells")
+        text, y = open_table(path, ["text", "y"], reading).read([0, 1], reading)
     columns = [cells.values.take(cells.codes).to_pylist() for cells in (text, y)]
     assert list(zip(*columns, strict=True)) == rows
 

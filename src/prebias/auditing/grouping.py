@@ -37,7 +37,8 @@ def _binned(column: Column, bins: int | Sequence[float], limit: int) -> Categori
         raise InputError(f"Give {name!r} between 2 and {limit} bins.")
     if isinstance(bins, int):
         values, cuts = numbers[finite], np.arange(1, bins) / bins
-        edges = np.quantile(values, cuts, method="inverted_cdf", weights=column.rows[finite])
+        weights = column.rows[finite] if column.rows.max() > 1 else None  # Far quicker without.
+        edges = np.quantile(values, cuts, method="inverted_cdf", weights=weights)
         # An edge at the top would leave its upper bin empty.
         top = values.max()
         edges[edges == top] = values.max(where=values < top, initial=values.min())
@@ -82,8 +83,7 @@ class Grouping:
         column = self.column
         remedy = f" If it is a quantity, bin it, as with {option('bins', {column.name: 4})}."
         return InputError(
-            f"Column {column.name!r} {what}: it has {column.distinct:,} different values in "
-            f"{column.rows[column.present].sum():,} rows. The limit is {self.limit:,} "
+            f"Column {column.name!r} {what}: {column.counted}. The limit is {self.limit:,} "
             f"{self.role}.{'' if column.obstacle else remedy}"
         )
 
@@ -117,8 +117,7 @@ class Grouping:
         """Joining spellings and binning are guesses. Neither may hide a difference in `others`."""
         column = self.column
         if self.binned_by_default:
-            typical = np.median(column.rows[column.present])
-            if column.distinct > self.limit or typical < _AMPLE_ROWS or not others:
+            if column.distinct > self.limit or np.median(column.rows[column.present]) < _AMPLE_ROWS:
                 return
             own = self._own()
             if any(self._lost(own, other, ledger) for other in others):

@@ -34,6 +34,8 @@ def _words(name: str) -> str:
 
 def _whole(column: Column) -> np.ndarray | None:
     """The column's numbers, if they are all whole."""
+    if column.cells.by_row:
+        return None
     numbers = column.parsed[column.present]
     return numbers if np.all(np.isfinite(numbers) & (numbers == numbers.round())) else None
 

@@ -11,7 +11,9 @@ from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.columns.non_records import leave_out_non_records, suspicious
 from prebias.columns.values import NUMBER, Column, named
 from prebias.errors import InputError, option
-from prebias.reading.cells import Cells, stack
+from prebias.reading.arrow import to_floats
+from prebias.reading.cells import Cells, encode, stack
+from prebias.reading.gathering import are_measurements
 from prebias.reading.header import locate
 from prebias.reading.limits import check_cells
 from prebias.reading.options import Reading
@@ -105,8 +107,8 @@ class Records:
     def _load(self, indices: Sequence[int]) -> dict[int, Cells]:
         if not indices:
             raise InputError(f"There are no feature columns in {self.table.where}.")
-        parts = [table.read(self._places(table, indices)).values() for table in self.tables]
-        self.sizes = [len(next(iter(part)).codes) for part in parts]
+        parts = [table.read(self._places(table, indices), self.reading) for table in self.tables]
+        self.sizes = [len(part[0].codes) for part in parts]
         if not all(self.sizes):
             raise InputError(f"There are no rows in {self.tables[self.sizes.index(0)].where}.")
         return dict(zip(indices, map(stack, zip(*parts, strict=True)), strict=True))
@@ -115,7 +117,12 @@ class Records:
         """What a column is, going by the rows that are still in."""
         cells = self.cells[self.positions[which] if isinstance(which, str) else which]
         name = which if isinstance(which, str) else self.names[which]
-        rows = self.ledger.tally(cells.codes, len(cells.values))
+        if cells.by_row and not are_measurements(to_floats(cells.values)[self.ledger.kept]):
+            cells = encode(cells.values)  # The rows that are left may have few values.
+        ledger = self.ledger
+        rows = (
+            ledger.people.copy() if cells.by_row else ledger.tally(cells.codes, len(cells.values))
+        )
         return decide(name, cells, rows, self.reading, target=target)
 
     def _weights(self, name: str) -> Column:

@@ -14,6 +14,7 @@ from prebias.columns.numbers import parse_lists, parse_numbers, placeholders
 from prebias.errors import InputError, listed, option
 from prebias.reading.arrow import ends, from_texts, matches, picked, to_floats, to_mask
 from prebias.reading.cells import WAS_NUMBER, Cells
+from prebias.reading.gathering import MANY
 from prebias.reading.options import Reading
 
 NUMBER, DATE, LIST, WORD = "number", "date", "list", "word"
@@ -57,6 +58,11 @@ class Column:
     def distinct(self) -> int:
         return int(np.count_nonzero(self.present))
 
+    @property
+    def counted(self) -> str:
+        distinct = f"over {MANY:,}" if self.cells.by_row else f"{self.distinct:,}"
+        return f"it has {distinct} different values in {self.rows[self.present].sum():,} rows"
+
     def numbers(self) -> np.ndarray:
         """Each value as a number, and NaN if it is missing."""
         if self.obstacle:
@@ -83,9 +89,12 @@ def named(cells: Cells, words: Sequence[str], reading: Reading) -> np.ndarray:
     """The distinct values that are one of the user's words, as text or as a number."""
     if not words or pa.types.is_nested(cells.values.type):
         return np.zeros(len(cells.values), bool)
+    numbers = parse_numbers(from_texts(words), ".").values
+    if cells.by_row:
+        values = to_floats(cells.values)
+        return np.isin(values, numbers.astype(values.dtype))
     text = cells.text
     found = to_mask(pc.is_in(pc.utf8_lower(text), from_texts(w.strip().lower() for w in words)))
-    numbers = parse_numbers(from_texts(words), ".").values
     if not np.isnan(numbers).all():
         found |= np.isin(parse_numbers(text, reading.decimal).values, numbers)
     return found

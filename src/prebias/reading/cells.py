@@ -1,7 +1,6 @@
 """A column as it was read: its distinct values, and which of them each row holds."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,7 +17,6 @@ from prebias.reading.arrow import ends, from_texts, matches, picked, to_floats
 # It keeps "1.125" from being parsed by the text's decimal mark, and is trimmed like a space.
 WAS_NUMBER = "\x1f"
 _LONGEST_WORD = 100
-_RUN_ROWS = 2**18
 _WIDER = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
 
 
@@ -30,6 +28,7 @@ class Cells:
     codes: np.ndarray
     exact: bool = False
     doubtful_point: bool = False  # "1.234" may mean 1234.
+    by_row: bool = False  # Measurements, with a value for each row: repeats were not looked for.
 
     @cached_property
     def text(self) -> pa.Array:
@@ -108,33 +107,21 @@ def as_arrow(values: Any) -> pa.ChunkedArray:
     return pa.chunked_array([written(None if pd.isna(each) is True else each for each in values)])
 
 
+def _as_text(values: pa.Array) -> pa.Array:
+    if values.type == pa.float64():  # As `written`, for the millions that there may be.
+        text = pc.replace_substring(values.cast(pa.large_string()), "nan", "")
+        return pc.replace_substring_regex(text, "(.)$", rf"\1{WAS_NUMBER}")
+    return values if values.type == pa.large_string() else written(values.to_pylist())
+
+
 def stack(parts: Sequence[Cells]) -> Cells:
     """Stretches of one column, one after another."""
     if len(parts) < 2:
         return parts[0] if parts else encode(from_texts([]))
     values = [part.values for part in parts]
     if len({each.type for each in values}) > 1:
-        values = [written(each.to_pylist()) for each in values]
+        values = [_as_text(each) for each in values]
     merged = encode(*values)
     lookups = np.split(merged.codes, np.cumsum([len(each) for each in values])[:-1])
     codes = [lookup.take(part.codes) for lookup, part in zip(lookups, parts, strict=True)]
-    return replace(parts[0], values=merged.values, codes=np.concatenate(codes))
-
-
-def gather(batches: Iterable[Sequence[pa.Array]], width: int) -> list[Cells]:
-    """Whole columns from batches of rows. A run of batches is encoded while the next is read."""
-    parts: list[list[Future[Cells]]] = [[] for _ in range(width)]
-    run: list[Sequence[pa.Array]] = []
-    with ThreadPoolExecutor(2) as pool:
-
-        def encode_run() -> None:
-            for part, chunks in zip(parts, zip(*run, strict=True), strict=False):
-                part.append(pool.submit(encode, *chunks))
-            run.clear()
-
-        for batch in batches:
-            run.append(batch)
-            if sum(len(each[0]) for each in run) >= _RUN_ROWS:
-                encode_run()
-        encode_run()
-        return list(pool.map(stack, ([each.result() for each in part] for part in parts)))
+    return replace(parts[0], values=merged.values, codes=np.concatenate(codes), by_row=False)

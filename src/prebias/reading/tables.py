@@ -16,8 +16,9 @@ import pyarrow as pa
 
 from prebias.errors import InputError, option
 from prebias.reading.arff import read_arff
-from prebias.reading.cells import Cells, as_arrow, gather, written
+from prebias.reading.cells import Cells, as_arrow, written
 from prebias.reading.delimited import BLOCK, OPENERS, Content, Delimited, count_lines
+from prebias.reading.gathering import gather
 from prebias.reading.header import Header
 from prebias.reading.options import Reading
 
@@ -73,15 +74,15 @@ class Table:
     remarks: Sequence[str] = ()  # What was passed over.
     semicolons: bool = False  # The mark of a place where "1.234" may mean 1234.
     where: str = "the table"
-    encoding: str = "utf-8"
 
-    def read(self, indices: Sequence[int]) -> dict[int, Cells]:
-        with explained(self.where, self.encoding):
-            columns = zip(indices, gather(self.batches(indices), len(indices)), strict=True)
-        return {
-            index: Cells(cells.values, cells.codes, index in self.categories, self.semicolons)
-            for index, cells in columns
-        }
+    def read(self, indices: Sequence[int], reading: Reading) -> list[Cells]:
+        with explained(self.where, reading.encoding):
+            batches, comma = self.batches(indices), reading.decimal == ","
+            columns = gather(batches, len(indices), decimal_comma=comma)
+        return [
+            replace(cells, exact=index in self.categories, doubtful_point=self.semicolons)
+            for index, cells in zip(indices, columns, strict=True)
+        ]
 
 
 def _in_memory(names: Iterable[Any], column: Callable[[int], Any], rows: int) -> Table:
@@ -149,7 +150,6 @@ def _parquet(path: Path, *_: Any) -> Table:
 
 
 def _json_lines(path: Path, _: Sequence[str], reading: Reading) -> Table:
-
     from pyarrow import json
 
     text = Content(path).read().decode(reading.encoding).encode()
@@ -201,7 +201,7 @@ def open_table(source: Any, wanted: Sequence[str], reading: Reading) -> Table:
         reading.allow(str(path), *options)
         with explained(path, reading.encoding):
             table = reader(path, wanted, reading)
-        table = replace(table, where=str(path), encoding=reading.encoding)
+        table = replace(table, where=str(path))
     else:
         reading.allow("a data frame")
         with explained("the table, which must be a data frame or a path"):

@@ -19,8 +19,7 @@ def find_classes(column: Column) -> Categories:
     name, distinct, rows = column.name, column.distinct, column.rows[column.present]
     if not distinct:
         raise InputError(f"The label {name!r} is empty in every row.")
-    counted = f"it has {distinct:,} different values in {rows.sum():,} rows"
-    limit = f"The limit is {MAX_CLASSES:,} classes."
+    counted, limit = column.counted, f"The limit is {MAX_CLASSES:,} classes."
     rare = np.median(rows) < _LEAST_TYPICAL_ROWS
     numeric = column.parsed.ndim == 1 and not column.obstacle
     fractional = numeric and not column.exact and np.any(column.parsed[column.present] % 1 > 0)

@@ -1,0 +1,86 @@
+"""Join batches of rows into whole columns.
+
+Looking for repeats among millions of measurements would be most of an audit's time, and could
+decide nothing. So a column of them is kept as plain floats, with one for each row.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+
+from prebias.reading.arrow import ends, from_numbers, matches, picked, to_floats
+from prebias.reading.cells import Cells, encode, stack
+
+MANY = 10_000  # More different values than any limit on groups or classes allows.
+_RUN_ROWS = 2**18
+_PLAIN_DECIMAL = r"^-?\d+\.(\d\d?|\d{4,})$"  # Not 1.234, which may be in thousands.
+
+
+def are_measurements(numbers: np.ndarray) -> bool:
+    first = numbers[: 2 * MANY]
+    return len(np.unique(first[first != first.round()])) > MANY
+
+
+def _floats(run: pa.ChunkedArray) -> np.ndarray | None:
+    """NaN for an empty cell, and None if any other is not a plain number."""
+    if pa.types.is_floating(run.type):
+        return np.concatenate([to_floats(chunk) for chunk in run.chunks])
+    text = run.cast(pa.large_string()).combine_chunks()
+    numbers, filled = np.full(len(text), np.nan), ends(text)[2] > 0
+    try:
+        numbers[filled] = to_floats(picked(text, filled))
+    except pa.ArrowInvalid:
+        return None
+    return numbers
+
+
+def _starts_with_measurements(run: pa.ChunkedArray, *, decimal_comma: bool) -> bool:
+    if run.type == pa.string():
+        if decimal_comma or not matches(run[:50].combine_chunks(), _PLAIN_DECIMAL).any():
+            return False
+    elif run.type not in (pa.float32(), pa.float64()):
+        return False
+    numbers = _floats(run[: 2 * MANY]) if len(run) > MANY else None
+    return numbers is not None and are_measurements(numbers)
+
+
+def _part(run: pa.ChunkedArray, *, measured: bool) -> Cells | np.ndarray:
+    numbers = _floats(run) if measured else None
+    return encode(*run.chunks) if numbers is None else numbers
+
+
+def _column(futures: list[Future]) -> Cells:
+    parts = [future.result() for future in futures]
+    futures.clear()
+    if parts and all(isinstance(part, np.ndarray) for part in parts):
+        numbers = np.concatenate(parts)
+        return Cells(from_numbers(numbers), np.arange(len(numbers), dtype="u4"), by_row=True)
+    return stack([p if isinstance(p, Cells) else encode(from_numbers(p)) for p in parts])
+
+
+def _runs(batches: Iterable[Sequence[pa.Array]]) -> Iterator[list[pa.ChunkedArray]]:
+    run: list[Sequence[pa.Array]] = []
+    for batch in batches:
+        run.append(batch)
+        if sum(len(each[0]) for each in run) >= _RUN_ROWS:
+            yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)]
+            run = []
+    yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)]
+
+
+def gather(
+    batches: Iterable[Sequence[pa.Array]], width: int, *, decimal_comma: bool
+) -> list[Cells]:
+    """Each run of rows is taken in while the next is being read."""
+    parts: list[list[Future]] = [[] for _ in range(width)]
+    measured: list[bool] = []
+    with ThreadPoolExecutor(2) as pool:
+        for runs in _runs(batches):
+            measured = measured or [
+                _starts_with_measurements(run, decimal_comma=decimal_comma) for run in runs
+            ]
+            for index, run in enumerate(runs):
+                parts[index].append(pool.submit(_part, run, measured=measured[index]))
+        return list(pool.map(_column, parts))
