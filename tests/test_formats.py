@@ -58,6 +58,17 @@ def test_formats(table, tmp_path, name):
     assert screen(path, "y") == screen(table, "y")
 
 
+@pytest.mark.parametrize("unknown", ["NaN", '"n/a"', "null"])
+def test_json_lines_as_python_writes_them(tmp_path, unknown):
+    lines = [f'{{"p": {{"g": "{g}"}}, "y": {y}}}' for g in "ab" for y in (0, 1, 1, unknown)]
+    (path := tmp_path / "t.jsonl").write_text("\n".join(lines))
+    result = audit(path, outcome="y", group="p.g")
+    assert (result.findings[0].counts, result.missing["y"]) == ({"0": 1, "1": 2}, 2)
+    path.write_text("\n".join([*lines, "", "[1]"]))
+    with pytest.raises(InputError, match="Line 10 is not one JSON object"):
+        audit(path, outcome="y", group="p.g")
+
+
 def test_columns_with_no_names(tmp_path):
     (path := tmp_path / "t.csv").write_text("g,y,,,\na,y,5,6,7\nb,n,5,6,8\na,n,1,2,3\nb,y,1,2,4\n")
     assert audit(path, **GY).rows == 4

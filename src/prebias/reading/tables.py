@@ -17,7 +17,7 @@ import pyarrow as pa
 from prebias.errors import InputError, option
 from prebias.reading.arff import read_arff
 from prebias.reading.cells import Cells, as_arrow, written
-from prebias.reading.delimited import BLOCK, OPENERS, Content, Delimited, count_lines
+from prebias.reading.delimited import OPENERS, Content, Delimited, count_lines
 from prebias.reading.gathering import gather
 from prebias.reading.header import Header
 from prebias.reading.options import Reading
@@ -150,12 +150,11 @@ def _parquet(path: Path, *_: Any) -> Table:
 
 
 def _json_lines(path: Path, _: Sequence[str], reading: Reading) -> Table:
-    from pyarrow import json
+    from prebias.reading.json_lines import read_json_lines
 
-    text = Content(path).read().decode(reading.encoding).encode()
-    table = json.read_json(pa.BufferReader(text), json.ReadOptions(block_size=BLOCK))
-    while any(pa.types.is_struct(kind) for kind in table.schema.types):
-        table = table.flatten()
+    table = read_json_lines(Content(path).read().decode(reading.encoding).removeprefix("\ufeff"))
+    if not isinstance(table, pa.Table):
+        return _frame(table)
     return _in_memory(table.column_names, table.column, len(table))
 
 
