@@ -184,6 +184,14 @@ def test_codes_that_differ_in_their_last_zeros_stay_apart(csv):
     assert groups(audit(csv("g,y", {"1,a": 9, "1.0,b": 9, "2.0,a": 9}), **GY)) == {"1", "2"}
 
 
+def test_rare_spellings_of_one_number_are_joined_in_the_open(csv):
+    result = audit(
+        csv("g,y", ["1.0,a", "1.0,b", "1.00,a", "2.0,a", "2.0,b"]), outcome="y", group="g"
+    )
+    assert (result.findings[0].group, result.findings[0].reference) == ("2", "1")
+    assert "counted '1.00' as '1.0' (1)" in said(result)
+
+
 def test_long_numbers_are_never_rounded_into_one(csv):
     codes = [10**17 + 1, 10**17 + 2]
     for table in (

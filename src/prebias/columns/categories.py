@@ -28,9 +28,13 @@ class Categories:
     entries: list[Entry]
 
 
+def _without_point(spelling: str) -> str:
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", spelling)
+
+
 def key(spelling: str) -> str:
     """Spellings with one key are one word: "Male" and "male ", or "1" and "1.0"."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", fold(spelling))
+    return _without_point(fold(spelling))
 
 
 def twin_key(spelling: str) -> str:
@@ -67,8 +71,6 @@ def _spelt(column: Column) -> tuple[list[str], Counter[str]]:
     if column.kind == LIST:
         raise InputError(f"Column {column.name!r} holds lists, which cannot be categories.")
     spellings, rows = column.spellings(column.present), Counter[str]()
-    if not column.exact:
-        spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", each) for each in spellings]
     for spelling, count in zip(spellings, column.rows[column.present].tolist(), strict=True):
         rows[spelling] += count
     return spellings, rows
@@ -116,7 +118,8 @@ def categorise(column: Column, *, merge_twins: bool = False, exact: bool = False
     key_of = dict(zip(spellings, keys, strict=True))
     for spelling in sorted(rows, key=lambda each: (-rows[each], each)):
         members[key_of[spelling]].append(spelling)
-    ordered = sorted(members, key=lambda each: _natural_order(members[each][0]))
+    names = {k: v[0] if column.exact else _without_point(v[0]) for k, v in members.items()}
+    ordered = sorted(members, key=lambda each: _natural_order(names[each]))
     position = {each: index for index, each in enumerate(ordered)}
     codes = np.full(len(column.rows), -1, np.min_scalar_type(-len(ordered) - 1))
     codes[column.present] = [position[key_of[each]] for each in spellings]
@@ -130,7 +133,7 @@ def categorise(column: Column, *, merge_twins: bool = False, exact: bool = False
         fact = f"In {column.name}, counted {', '.join(shown)} ({cells:,})."
         remedy = f"To keep them apart, add {option('types', {column.name: 'code'})}."
         entries = [Entry(MERGED, column.name, fact, "" if merge_twins else remedy, cells=cells)]
-    return Categories([members[each][0] for each in ordered], codes, entries)
+    return Categories([names[each] for each in ordered], codes, entries)
 
 
 def near_twins(column: str, names: Sequence[str], remedy: str = "") -> list[Entry]:
