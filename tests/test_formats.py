@@ -1,5 +1,8 @@
 """Each format gives the answer of the same data in a frame, or an error that names the cause."""
 
+import subprocess
+import sys
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -97,6 +100,15 @@ def test_a_stray_quotation_mark_swallows_no_row(tmp_path):
     with pytest.raises(InputError, match=r"line 3 .*quotes='text'"):
         audit(path, **GY)
     assert [audit(path, quotes=role, **GY).rows for role in ("text", "cells")] == [6, 3]
+
+
+def test_a_fault_early_in_a_long_file_ends_the_command_cleanly(tmp_path):
+    """Arrow is then still reading ahead, and would abort the process as it exits."""
+    (path := tmp_path / "t.csv").write_text("g,y\n" + "a,1\n" * 60 + "b\n" + "b,0\n" * 2 * 10**7)
+    command = [sys.executable, "-m", "prebias", "audit", path, "--outcome", "y", "--group", "g"]
+    for _ in range(3):
+        process = subprocess.run(command, capture_output=True, text=True)
+        assert (process.returncode, process.stderr[:15]) == (2, "Error: Line 62 ")
 
 
 def test_line_breaks_inside_cells_are_read(table, tmp_path):

@@ -1,87 +1,22 @@
 """Delimited text, through Arrow's streaming reader."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from prebias.errors import InputError, option
+from prebias.reading.content import BLOCK, Content, stream_csv
 from prebias.reading.header import SEARCHED_ROWS, Header, find_header
-from prebias.reading.limits import check_archive, check_expansion
 from prebias.reading.options import Reading
 
-BLOCK = 4 * 2**20  # No row may be longer.
 _END = "\0"
-
-
-def _open_zip(path: Path) -> Any:
-    check_archive(path)
-    with zipfile.ZipFile(path) as archive:
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-        if len(names) != 1:
-            raise InputError(f"{path} holds {len(names)} files. Unpack the one that you mean.")
-        return archive.open(names[0])
-
-
-OPENERS: dict[str, Any] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
-    ".zip": _open_zip,
-}
-
-
-class Content(io.BufferedIOBase):
-    """A file's bytes, decompressed up to the limit. It counts lines and looks out for quotes."""
-
-    file: Any = io.BytesIO()  # To close, should the real one not open.
-
-    def __init__(self, path: Path) -> None:
-        self.path, self.size, self.line_ends, self.quoted, self.tail = path, 0, 0, False, b""
-        self.file = OPENERS.get(path.suffix.lower(), lambda path: path.open("rb"))(path)
-
-    def close(self) -> None:
-        self.file.close()
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int | None = -1) -> bytes:
-        if size is None or size < 0:
-            return b"".join(iter(lambda: self.read(BLOCK), b""))
-        block = self.file.read(size)
-        self.size += len(block)
-        check_expansion(self.path, self.size)
-        self.line_ends += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-        self.quoted |= b'"' in block
-        self.tail = block[-99:] or self.tail
-        return block
-
-    read1 = read
-
-    @property
-    def lines(self) -> int:
-        """The lines read so far, up to the last that holds anything."""
-        return self.line_ends - self.tail[len(self.tail.rstrip(b"\r\n")) :].count(b"\n") + 1
-
-
-def count_lines(path: Path) -> int:
-    content = Content(path)
-    while content.read(BLOCK):
-        pass
-    return content.lines
 
 
 def _squeezed(text: str) -> str:
@@ -137,10 +72,11 @@ class Delimited:
     def batches(self, indices: Sequence[int]) -> Iterator[list[pa.Array]]:
         names = [str(index) for index in range(len(self.header.names))]
         kept = [names[index] for index in indices]
-        content = source = Content(self.path)
+        content = Content(self.path)
+        source: io.BufferedIOBase = content
         if self.separator == " ":
             text = _squeezed(content.read().decode(self.reading.encoding))
-            source = pa.BufferReader(text.encode(self.reading.encoding))
+            source = io.BytesIO(text.encode(self.reading.encoding))
         layout = arrow_csv.ReadOptions(
             block_size=BLOCK,
             skip_rows=self.skipped_lines,
@@ -158,7 +94,7 @@ class Delimited:
         )
         rows = 0
         try:
-            for batch in arrow_csv.open_csv(source, layout, syntax, as_text):
+            for batch in stream_csv(source, layout, syntax, as_text):
                 rows += len(batch)
                 yield batch.columns
         except pa.ArrowInvalid:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.json as arrow_json
 
 from prebias.errors import InputError
-from prebias.reading.delimited import BLOCK
+from prebias.reading.content import BLOCK
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -17,7 +17,8 @@ import pyarrow as pa
 from prebias.errors import InputError, option
 from prebias.reading.arff import read_arff
 from prebias.reading.cells import Cells, as_arrow, written
-from prebias.reading.delimited import OPENERS, Content, Delimited, count_lines
+from prebias.reading.content import OPENERS, Content, count_lines
+from prebias.reading.delimited import Delimited
 from prebias.reading.gathering import gather
 from prebias.reading.header import Header
 from prebias.reading.options import Reading
