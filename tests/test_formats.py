@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import openpyxl
@@ -12,6 +13,7 @@ import pytest
 from PIL import Image
 
 from prebias import InputError, audit, screen
+from prebias.reading.images import read_images
 
 GY = {"outcome": "y", "group": "g"}
 
@@ -199,6 +201,19 @@ def test_images_keep_their_signal_at_any_depth(tmp_path, images, suffix):
     result = screen(tmp_path)
     assert result == screen(images, LABELS)
     assert result.classes[0].forecast_recall > 0.99
+
+
+def test_16_bit_colour_is_read_whole(tmp_path):
+    """Pillow cannot write such a file, so this follows the PNG specification."""
+
+    def chunk(kind, data):
+        return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+
+    pixels = np.random.default_rng(0).integers(2**16, size=(4, 5, 3)).astype(">u2")
+    header = chunk(b"IHDR", (5).to_bytes(4) + (4).to_bytes(4) + bytes([16, 2, 0, 0, 0]))
+    rows = chunk(b"IDAT", zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels)))
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + rows + chunk(b"IEND", b""))
+    assert np.array_equal(read_images([str(tmp_path / "a.png")], None)[0], pixels)
 
 
 def test_splits_are_no_classes(tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -19,6 +20,7 @@ MAX_PIXELS = 64_000_000
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "AVIF")
 _IMAGE = re.compile(r"(?i)\.(png|jpe?g|jfif|bmp|gif|tiff?|webp|p[bgpn]m|avif)$")
 _SPLIT = re.compile(r"(?i)(?:^|[\W_])(train|test|val|dev|holdout|eval|pred)(?:[a-z\d]*)(?:$|[\W_])")
+_DEEP_COLOUR = re.compile(r"RGB[AX]?;16[BLN]")
 _CHUNK = 256
 _SMALL_FILE = 8000  # Below this many bytes, threads cost more than they save.
 
@@ -101,6 +103,19 @@ def _resized(pixels: np.ndarray) -> np.ndarray:
     return np.dstack([np.asarray(each.resize(size, method, reducing_gap=2)) for each in channels])
 
 
+def _low_bytes(path: str) -> np.ndarray:
+    """Of 16-bit colour, Pillow keeps the high bytes: or these, if told the other byte order."""
+
+    def swapped(layout: Any) -> Any:
+        if isinstance(layout, tuple):
+            return swapped(layout[0]), *layout[1:]
+        return layout[:-1] + ("L" if layout.endswith("B") else "B")
+
+    with Image.open(path, formats=_FORMATS) as image:
+        image.tile = [tile._replace(args=swapped(tile.args)) for tile in image.tile]
+        return np.asarray(ImageOps.exif_transpose(image))[..., :3]
+
+
 def _pixels(path: str) -> np.ndarray | str:
     """Rows × columns × channels, upright and at the file's own depth; or why it is unreadable."""
     try:
@@ -108,6 +123,7 @@ def _pixels(path: str) -> np.ndarray | str:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image.draft(None, (2 * SIDE, 2 * SIDE))
+            deep_colour = _DEEP_COLOUR.search(str(image.tile[:1]))
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith(("I", "F")):
                 pixels = np.asarray(image, np.float32)
@@ -115,6 +131,9 @@ def _pixels(path: str) -> np.ndarray | str:
                 mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
                 mode += "A" if image.has_transparency_data else ""
                 pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+        if deep_colour:
+            pixels = pixels.astype(np.float32)
+            pixels[..., :3] = 256 * pixels[..., :3] + _low_bytes(path)
     except Image.DecompressionBombError:
         return f"The image {path} is past the limit of {MAX_PIXELS:,} pixels."
     except (OSError, SyntaxError, EOFError, ValueError) as error:
