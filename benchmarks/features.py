@@ -127,6 +127,21 @@ def audit(folder, _):
         yield Row("Audit with report", "Snakemake", f"{size}, CSV", ours)
 
 
+def reading(folder, _):
+    """Inputs where reading is most of the work."""
+    table, path = _people(10**6).to_pandas(), folder / "people.jsonl"
+    table.to_json(path, orient="records", lines=True)
+    ours = command(*PREBIAS, "audit", path, "--outcome", "approved", "--group", "region", repeats=3)
+    theirs = command(*STOCK, "crosstab", path, "region", "approved", repeats=3)
+    yield Row("Audit", "command", "1,000,000 rows, JSON Lines", ours, "pandas and SciPy", theirs)
+
+    rng, path = np.random.default_rng(0), folder / "notes.csv"
+    notes = [rng.bytes(8000).hex(" ", 2) for _ in range(5000)]
+    table[:5000].assign(note=notes).to_csv(path, index=False)
+    ours = command(*PREBIAS, "screen", path, "--label", "approved", repeats=3)
+    yield Row("Screen", "command", "100 MB of long text cells", ours)
+
+
 def screen(folder, mirror):
     path, keras = folder / "data.npz", "one stock Keras run"
     digits, labels = load_digits(return_X_y=True)

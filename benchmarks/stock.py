@@ -81,14 +81,12 @@ def crosstab(table, group, outcome):
     import pandas as pd
     from scipy.stats import chi2_contingency
 
-    if isinstance(table, str):
-        columns = [group, outcome]
-        parquet = table.endswith(".parquet")
-        table = (
-            pd.read_parquet(table, columns=columns)
-            if parquet
-            else pd.read_csv(table, usecols=columns)
-        )
+    if isinstance(table, str) and table.endswith(".parquet"):
+        table = pd.read_parquet(table, columns=[group, outcome])
+    elif isinstance(table, str) and table.endswith(".jsonl"):
+        table = pd.read_json(table, lines=True)
+    elif isinstance(table, str):
+        table = pd.read_csv(table, usecols=[group, outcome])
     groups = table[group]
     if groups.dtype.kind == "f":
         groups = pd.qcut(groups, 4)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -27,12 +28,21 @@ class Features:
     coded: Collection[int] = ()
     pixels: bool = False
 
+    def _take(self, indices: Any, axis: int) -> np.ndarray:
+        """Indexing is several times slower, as is `take` across an array that lies by columns."""
+        if self.values.flags.f_contiguous:
+            return self.values.T.take(indices, 1 - axis).T
+        return self.values.take(indices, axis)
+
+    def pick_rows(self, rows: np.ndarray) -> "Features":
+        return replace(self, values=self._take(rows, 0))
+
     def pick(self, columns: Sequence[int]) -> "Features":
         if list(columns) == list(range(len(self.names))):
             return self
         coded = [new for new, old in enumerate(columns) if old in self.coded]
         names = [self.names[index] for index in columns]
-        return replace(self, values=self.values[:, columns], names=names, coded=coded)
+        return replace(self, values=self._take(columns, 1), names=names, coded=coded)
 
 
 def column_left_out(name: str, why: str, remedy: str = "") -> Entry:

@@ -71,12 +71,11 @@ def prepared(data: Labelled) -> Labelled:
     """Without what would flatter a score, and in an order that sorting the input cannot change."""
     data = _without_label_copies(data)
     _leave_out_copies(data)
-    features = data.features
     kept = data.ledger.kept[data.positions]
-    values = features.values if kept.all() else features.values[kept]
+    features = data.features if kept.all() else data.features.pick_rows(np.flatnonzero(kept))
     labels, positions = data.labels[kept], data.positions[kept]
-    rows, columns = _own_order(values, labels, pixels=features.pixels)
-    features = replace(features, values=values[rows]).pick(columns.tolist())
+    rows, columns = _own_order(features.values, labels, pixels=features.pixels)
+    features = features.pick_rows(rows).pick(columns.tolist())
     return replace(
         data, features=features, labels=labels[rows], positions=positions[rows], ids=None
     )
