@@ -136,6 +136,12 @@ def test_nines_that_fit_in_are_numbers(values):
     assert not audit({"g": values * 4, "y": [0, 0, 1, 1] * len(values)}, **GY).missing["g"]
 
 
+@pytest.mark.parametrize(("values", "outcomes"), [("T F TRUE FALSE", 2), ("T F N", 3)])
+def test_t_and_f_are_truths_only_among_truths(values, outcomes):
+    table = pd.DataFrame([(g, y) for g in "ab" for y in values.split()], columns=["g", "y"])
+    assert len(audit(table, outcome="y", group="g").findings[0].counts) == outcomes
+
+
 def test_true_and_1_are_one_outcome(csv):
     result = audit(csv("g,y", dict.fromkeys(["A,True", "A,False", "B,1", "B,0"], 50)), **GY)
     assert (len(result.findings[0].counts), result.flagged) == (2, False)

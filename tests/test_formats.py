@@ -74,6 +74,19 @@ def test_json_lines_as_python_writes_them(tmp_path, unknown):
         audit(path, outcome="y", group="p.g")
 
 
+def test_a_named_index_is_a_column_but_no_feature(table):
+    assert audit(table.set_index("g"), **GY) == audit(table, **GY)
+    result = screen(table.rename_axis("key"), "y")
+    assert result == screen(table, "y")
+    assert "Column 'key' is a saved index. It was left out." in result.notes
+
+
+def test_rows_that_end_in_a_separator(table, tmp_path):
+    header, *rows = table.to_csv(index=False).splitlines()
+    (path := tmp_path / "t.csv").write_text("\n".join([header, *(f"{row}," for row in rows)]))
+    assert audit(path, **GY) == audit(table, **GY)
+
+
 def test_columns_with_no_names(tmp_path):
     (path := tmp_path / "t.csv").write_text("g,y,,,\na,y,5,6,7\nb,n,5,6,8\na,n,1,2,3\nb,y,1,2,4\n")
     assert audit(path, **GY).rows == 4

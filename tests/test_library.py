@@ -1,5 +1,6 @@
 """The library as someone in a notebook meets it."""
 
+import dataclasses
 import inspect
 import json
 from importlib.metadata import version
@@ -57,6 +58,10 @@ def test_a_result_shows_itself(result, tmp_path):
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(InputError, match=r"must end in .html"):
         result.report(tmp_path / "data.csv")
+
+
+def test_the_fields_are_plain_data(result):
+    assert json.loads(json.dumps(dataclasses.asdict(result))).keys() == plain(result).keys()
 
 
 def test_frames(table):

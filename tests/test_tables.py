@@ -87,7 +87,7 @@ def test_a_name_twice_is_an_error_only_if_named_and_different(tmp_path):
     [
         (b"", "no rows"),
         (b"g,y\n", "no rows"),
-        (b"Title\ng,y,z\na,1,1\nb,0\n", "Line 4 .* 2 of the table's 3 cells"),
+        (b"Title\ng,y,z\na,1,1\nb,0\n", "Line 4 .* 2 cells, and the table 3"),
         (b'g,y,z\na,1,"open\nb,0,2\nb,1,3\n', "never closed"),
         ("g,y\na,1\n".encode("utf-16"), "encoding='utf-16'"),
         (b"Ada Byron,1815-12-10,1\nMary Shelley,1797-08-30,0\n", "no header row"),

@@ -94,7 +94,7 @@ def run_audit(table: Any, question: Question, reading: Reading) -> AuditFields:
 
     findings = sorted(judge(comparisons, question.alpha), key=_rank)
     tests = [each for finding in findings for each in (finding, *finding.strata)]
-    return AuditFields(
+    result = AuditFields(
         outcome=outcome,
         within=within,
         alpha=question.alpha,
@@ -104,5 +104,6 @@ def run_audit(table: Any, question: Question, reading: Reading) -> AuditFields:
         tests=len(tests),
         flagged=any(each.flagged for each in tests),
         findings=findings,
-        **ledger.account(),
     )
+    ledger.account(result)
+    return result

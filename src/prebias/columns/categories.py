@@ -113,6 +113,8 @@ def categorise(column: Column, *, merge_twins: bool = False, exact: bool = False
         keys = [text if text.startswith(tuple("<>≤≥")) else number for text, number in numbers]
     elif merge_twins or not (exact or column.exact):
         keys = [(twin_key if merge_twins else key)(each) for each in spellings]
+        if {"t", "f"} >= set(keys) - {"true", "false", "1", "0"}:  # F is false only beside these.
+            keys = [{"t": "1", "f": "0"}.get(each, each) for each in keys]
         keys = [TRUTH[each] for each in keys] if TRUTH.keys() >= set(keys) else keys
     members = defaultdict(list)
     key_of = dict(zip(spellings, keys, strict=True))

@@ -1,7 +1,6 @@
 """The account of all that was left out, merged, binned or taken as missing."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Accounted:
     rows_in: int = field(default=0, compare=False)
     ledger: list[Entry] = field(default_factory=list, compare=False)
     notes: list[str] = field(default_factory=list, compare=False)
-    used: np.ndarray | None = field(default=None, compare=False, repr=False)
+    used = np.zeros(0, bool)  # No field, so that the fields stay plain data, fit for JSON.
 
 
 class Ledger:
@@ -78,11 +77,11 @@ class Ledger:
         self.add(Entry(LEFT_OUT, column, fact, remedy, people, first_rows=first))
         return people
 
-    def account(self) -> dict[str, Any]:
-        """The fields of `Accounted`. Entries that left rows out come first."""
-        ledger = sorted(self.entries, key=lambda entry: not entry.rows)
-        notes = [str(entry) for entry in ledger if entry.action not in (MERGED, MISSING)]
-        return {"rows_in": self.rows_in, "ledger": ledger, "notes": notes, "used": self.kept}
+    def account(self, result: Accounted) -> None:
+        """Write the ledger into a result. Entries that left rows out come first."""
+        result.rows_in, result.used = self.rows_in, self.kept
+        result.ledger = sorted(self.entries, key=lambda entry: not entry.rows)
+        result.notes = [str(e) for e in result.ledger if e.action not in (MERGED, MISSING)]
 
     def tally(self, codes: np.ndarray, size: int) -> np.ndarray:
         """The people who are still in, by their rows' codes."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Audit(Shown, AuditFields):
         Whether each row of the input was used.
     """
 
-    _title: ClassVar[str] = "Audit"
+    _title = "Audit"
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each finding, about the outcome with the widest gap, as the command prints.
@@ -202,4 +202,4 @@ def audit(
         missing=missing,
         types=types,
     )
-    return Audit(**vars(run_audit(table, question, reading)), _source=arguments.path_of(table))
+    return Audit._of(run_audit(table, question, reading), arguments.path_of(table))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +39,7 @@ class Screening(Shown, ScreeningFields):
         Whether each row of the input was used.
     """
 
-    _title: ClassVar[str] = "Screening"
+    _title = "Screening"
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each class, worst first. `confused_with` is its main rival."""
@@ -146,4 +146,4 @@ def screen(
     found = run_screen(
         load([features], labels, arguments.several(ignore), reading, opening), forecasting
     )
-    return Screening(**vars(found), _source=arguments.path_of(features))
+    return Screening._of(found, arguments.path_of(features))

@@ -1,9 +1,9 @@
 """How a result shows itself: in a line or two, in a notebook, as a figure and as a page."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
+from prebias.columns.ledger import Accounted
 from prebias.files import PathLike, check_page
 from prebias.report.content import Block, Text
 from prebias.report.words import counted, short
@@ -12,12 +12,17 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-@dataclass(kw_only=True, repr=False, eq=False)
 class Shown:
     """Matplotlib and Jinja load only when they are needed."""
 
-    _source: Path | None = field(default=None, compare=False, repr=False)
+    _source: Path | None = None
     _title: ClassVar[str]
+
+    @classmethod
+    def _of(cls, found: Accounted, source: Path | None) -> Self:
+        result = cls.__new__(cls)
+        vars(result).update(vars(found), _source=source)
+        return result
 
     def _summary(self) -> list[Block]:
         """What the command prints."""

@@ -138,10 +138,11 @@ class Delimited:
                 if self.reading.quotes is None:
                     continue
             if len(cells) != width:
+                counted = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
                 raise InputError(
-                    f"Line {number:,} of {self.path} has {len(cells)} of the table's {width} "
-                    f"cells. Mend or remove that line; a cell that holds {self.separator!r} needs "
-                    "quotation marks."
+                    f"Line {number:,} of {self.path} has {counted}, and the table {width}. "
+                    f"Mend or remove that line. A cell that holds {self.separator!r} needs "
+                    "quotation marks, and a column of row names needs a name in the header."
                 )
         if 2 * len(swallowing) > tall and self.reading.quotes is None:
             raise InputError(

@@ -49,6 +49,9 @@ def find_header(
 
     best = max(range(len(rows)), key=fit)
     cells = [cell.strip() for cell in rows[best]]
+    below = [row for row in rows[best + 1 :] if any(row)]
+    if below and all(row[len(cells) :] == [""] for row in below):
+        cells.append("")  # Each row ends in a separator, though the header does not.
     return Header(cells, best + 1, fit(best)[0], sum(map(bool, filled[:best])))
 
 

@@ -1,6 +1,7 @@
 """Open a file or a data frame as a table, with a library call for each format."""
 
 import csv
+import io
 import lzma
 import os
 import struct
@@ -98,9 +99,12 @@ def _frame(source: Any) -> Table:
     import pandas as pd
 
     frame = source.to_pandas() if hasattr(source, "to_pandas") else pd.DataFrame(source)
-    table = _in_memory(frame.columns, lambda index: as_arrow(frame.iloc[:, index]), len(frame))
+    # A named index, as `groupby` leaves, can be asked for like any column.
+    index = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.reset_index(index) if index else frame
+    table = _in_memory(frame.columns, lambda place: as_arrow(frame.iloc[:, place]), len(frame))
     declared = {i for i, kind in enumerate(frame.dtypes) if isinstance(kind, pd.CategoricalDtype)}
-    return replace(table, categories=declared)
+    return replace(table, categories=declared, row_labels=range(len(index)))
 
 
 def _titles(header: Header) -> list[str]:
@@ -202,6 +206,8 @@ def open_table(source: Any, wanted: Sequence[str], reading: Reading) -> Table:
         with explained(path, reading.encoding):
             table = reader(path, wanted, reading)
         table = replace(table, where=str(path))
+    elif isinstance(source, io.IOBase):
+        raise InputError("Give a data frame or a file's path, and not an open file.")
     else:
         reading.allow("a data frame")
         with explained("the table, which must be a data frame or a path"):

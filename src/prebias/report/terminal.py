@@ -52,7 +52,7 @@ def as_text(blocks: Sequence[Block]) -> str:
 
 
 def plain(value: Any) -> Any:
-    """A result as dicts and lists. Fields that `repr` hides stay out, and infinity is null."""
+    """A result as dicts and lists. Infinity is null."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, list):
@@ -60,7 +60,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: plain(each) for name, each in value.items()}
     if names := getattr(value, "__dataclass_fields__", None):
-        return {name: plain(getattr(value, name)) for name in names if names[name].repr}
+        return {name: plain(getattr(value, name)) for name in names}
     return value
 
 

@@ -1,7 +1,7 @@
 """Screen a labelled dataset for the classes that a model is likely to fail."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -87,4 +87,6 @@ def run_screen(data: Labelled, progress: Callable[[int, int], None] | None) -> S
         ledger.add(Entry(NOTED, None, UNDEFINED))
     rows = scaled(data.features, ledger)
     del data  # The unscaled features are as large again.
-    return replace(screen_rows(rows, labels, classes, progress), **ledger.account())
+    result = screen_rows(rows, labels, classes, progress)
+    ledger.account(result)
+    return result
