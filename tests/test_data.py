@@ -3,9 +3,12 @@
 import gzip
 import hashlib
 import io
+import socket
 import struct
+import time
 import zipfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,11 +19,17 @@ from support import idx_bytes, serving
 
 from prebias import InputError
 from prebias.reading.idx import read_idx
+from prebias.research.data import fetch as fetching
 from prebias.research.data.fetch import fetch, verify
 
 CONTENT = bytes(range(256)) * 50
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 PACKED = gzip.compress(CONTENT)
+
+
+@pytest.fixture(autouse=True)
+def no_pause_between_tries(monkeypatch):
+    monkeypatch.setattr(fetching, "RETRY", fetching.RETRY.new(backoff_factor=0))
 
 
 def answer(handler):
@@ -56,7 +65,59 @@ def test_with_no_good_source_nothing_is_kept(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_mirror_comes_first_and_any_gzip_passes(tmp_path):
+@pytest.mark.parametrize("fault", ["502", "half", "silence", "hang up"])
+def test_a_passing_fault_is_tried_again(tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(fetching, "READ_SECONDS", 0.5)
+    asked = []
+
+    def flaky(handler):
+        asked.append(handler.path)
+        if len(asked) > 2 or fault == "half":
+            handler.path = "/good" if len(asked) > 2 else "/half"
+            answer(handler)
+        elif fault == "502":
+            handler.send_error(502)
+        elif fault == "silence":
+            time.sleep(1)
+
+    with serving(flaky) as url:
+        fetch(tmp_path / "f.gz", source="s", sha256=SHA256, addresses=[f"{url}/"], mirror=None)
+    assert len(asked) == 3
+    assert (tmp_path / "f.gz").read_bytes() == PACKED
+
+
+def test_a_slow_answer_is_waited_for_and_progress_is_shown(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(fetching, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(fetching, "PROGRESS_SECONDS", 0)
+    content = bytes(300_000)
+
+    def slow(handler):
+        time.sleep(0.5)
+        handler.send_response(200)
+        handler.send_header("Content-Length", str(len(content)))
+        handler.end_headers()
+        handler.wfile.write(content)
+
+    with serving(slow) as url:
+        sha256 = hashlib.sha256(content).hexdigest()
+        fetch(tmp_path / "f", source="s", sha256=sha256, addresses=[f"{url}/"], mirror=None)
+    assert {"f: 0.1 of 0.3 MB", "f: 0.3 of 0.3 MB received"} <= {
+        *capsys.readouterr().out.split("\n")
+    }
+
+
+def test_an_address_that_cannot_be_reached_is_not_tried_again(tmp_path, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(type(fetching.RETRY), "sleep", lambda *_: pauses.append(1))
+    with socket.socket() as closed, pytest.raises(InputError, match="refused"):
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}/"
+        fetch(tmp_path / "f.gz", source="s", sha256=SHA256, addresses=[address], mirror=None)
+    assert not pauses
+
+
+@pytest.mark.parametrize("spelt", [str, Path.as_uri])
+def test_the_mirror_comes_first_and_any_gzip_passes(tmp_path, spelt):
     (tmp_path / "s").mkdir()
     (tmp_path / "s" / "f.gz").write_bytes(repacked := gzip.compress(CONTENT, 1, mtime=1))
     with serving(answer) as url:
@@ -65,7 +126,7 @@ def test_the_mirror_comes_first_and_any_gzip_passes(tmp_path):
             source="s",
             sha256=SHA256,
             addresses=[f"{url}/good/"],
-            mirror=str(tmp_path),
+            mirror=spelt(tmp_path),
         )
     assert verify(tmp_path / "f.gz", SHA256).read_bytes() == repacked != PACKED
     (tmp_path / "f.gz").write_bytes(repacked[:-20])
