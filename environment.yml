@@ -1,5 +1,5 @@
 name: prebias
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - pip
