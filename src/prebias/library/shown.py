@@ -9,6 +9,7 @@ from prebias.report.content import Block, Text
 from prebias.report.words import counted, short
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 
@@ -34,6 +35,9 @@ class Shown:
     def _figure(self) -> "Figure":
         raise NotImplementedError
 
+    def to_frame(self) -> "pd.DataFrame":
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         lead, fields = self._summary()[0], vars(self)
         headline = short(lead.text, 160) if isinstance(lead, Text) else ""
@@ -52,7 +56,7 @@ class Shown:
         """The report's main figure, as a Matplotlib figure."""
         from prebias.report.style import styled
 
-        with styled():
+        with styled(self.to_frame().to_csv()):
             return self._figure()
 
     def report(self, path: PathLike) -> None:

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from prebias.files import atomic
+from prebias.report.fonts import families
 from prebias.report.pages import data_uri
 from prebias.report.words import short
 
@@ -52,8 +53,12 @@ _STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with rc_context(_STYLE):
+def styled(names: str = "") -> Iterator[None]:
+    """`names` holds the user's text in a figure, so that fonts for its scripts can be found."""
+    style = _STYLE
+    if len(fonts := families(names)) > 1:  # Not every installed font can be embedded as TrueType.
+        style = style | {"font.family": fonts, "pdf.fonttype": 3}
+    with rc_context(style):
         yield
 
 
@@ -88,9 +93,9 @@ def log_axis(axes: Any, ticks: Sequence[float]) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def save(draw: Callable[[], Figure], stem: Path) -> None:
+def save(draw: Callable[[], Figure], stem: Path, names: str = "") -> None:
     """Write a figure as PNG and PDF, with no date in either."""
-    with styled():
+    with styled(names):
         figure = draw()
         for kind, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
             with atomic(f"{stem}.{kind}") as partial:
