@@ -5,9 +5,12 @@ DRAWING = draw_study draw_summary write_report
 
 .PHONY: demo replicate test lint redraw resume benchmark lock
 
+# Snakemake keeps only its last --configfile, so the user's files must join the demo's.
+GIVEN = $(subst --configfile=,--configfile ,$(subst --configfiles,--configfile,$(ARGS)))
+LAYERED = $(if $(filter --configfile,$(GIVEN)),$(GIVEN),$(GIVEN) --configfile)
+
 demo: .venv/ready
-	$(SNAKEMAKE) $(ARGS) --configfile config/demo.yaml
-	@echo "Open results/demo/report.html"
+	$(SNAKEMAKE) $(subst --configfile,--configfile config/demo.yaml,$(LAYERED))
 
 replicate: .venv/ready
 	$(SNAKEMAKE) $(ARGS)
@@ -28,8 +31,7 @@ redraw: .venv/ready
 
 # After a run was killed, which leaves Snakemake's lock behind.
 resume: .venv/ready
-	$(SNAKEMAKE) --unlock $(ARGS)
-	$(SNAKEMAKE) $(ARGS)
+	.venv/bin/python workflow/resume.py $(CORES) $(ARGS)
 
 benchmark: .venv/ready
 	.venv/bin/python benchmarks/run.py $(ARGS)
@@ -40,7 +42,7 @@ lock:
 		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
 
 .venv/ready: requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("prebias needs Python 3.11 or later: try make PYTHON=python3.12")'
+	@$(PYTHON) workflow/check_python.py
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
 	.venv/bin/python -m pip install --quiet --no-deps --editable .

@@ -9,7 +9,7 @@ study:
   seed: 0
   training_size: fixed
   minority: alternate
-  shards: 1
+  shards: null  # 1 on this machine, and 9 on a cluster.
   model:
     hidden_units: 512
     dropout: 0.2
@@ -20,16 +20,17 @@ study:
 
 audit:
   alpha: 0.05
-  cases: [adult, compas, compas-battery, compas-possession, compas-uniform]
+  cases: null  # The paper's five, unless you study only datasets of your own.
   simulation: {draws: 1000, seed: 0}
   tables: {}
 
-# Only the targets `check_screen` and `check_audit` read this section.
+# Only the targets `check_screen`, `check_audit` and `check_intervals` read this section.
 checks:
   screen:
     datasets: [mnist, fashion-mnist, digits, satellite, vehicle]
     repeats: 4
   audit: {draws: 1000, seed: 0}
+  intervals: {draws: 4000, seed: 0}
 
 # The rest are catalogues, from which the lists above select.
 datasets:

@@ -6,6 +6,7 @@ study:
   repeats: 2
 
 audit:
+  cases: [adult, compas, compas-battery, compas-possession, compas-uniform]
   simulation: {draws: 200}
 
 # With `counts`, a case reads no file.

@@ -19,6 +19,7 @@ from prebias.research.pipeline.fingerprints import slug
 
 DATASET = "my/data 'set' \"$(touch pwned)\" {x};"
 CLASSES = ["a/b", "=1+1", "$x_1$", "<b>'; `touch pwned`"]
+MAKE = ("make", "-o", ".venv/ready", "CORES=2")
 MODELS = f"results/study/{slug(DATASET)}/models.csv"
 
 
@@ -40,6 +41,7 @@ class Project:
         table = pd.DataFrame(rng.normal(labels[:, None] / 2, size=(600, 3)), columns=list("xyz"))
         table = table.assign(label=np.take(CLASSES, labels), side=rng.choice(["l", "r"], 600))
         table.to_csv(project.folder / "my {table}.csv", index=False)
+        project.use_default_config()
         with project.config() as config:
             config["datasets"][DATASET] = {"file": "my {table}.csv", "label": "label"}
             config["study"] |= {"datasets": [DATASET], "splits": ["50/50", "30/70"], "repeats": 2}
@@ -51,9 +53,14 @@ class Project:
             config["audit"]["tables"] = {
                 DATASET: {"file": "my {table}.csv", "outcome": "side", "group": "label"}
             }
+        return project
+
+    def use_default_config(self):
+        """The real config, but with no address to download from."""
+        shutil.copy(ROOT / "config/config.yaml", self.folder / "config")
+        with self.config() as config:
             for source in config["sources"].values():
                 source["addresses"] = []
-        return project
 
     def copy(self, parent):
         return Project(shutil.copytree(self.folder, parent / self.folder.name, symlinks=True))
@@ -89,19 +96,34 @@ class Project:
         """Run Snakemake, and count the jobs of each rule."""
         return self._finish(self._start(*self.snakemake, "-c2", *arguments), fails)
 
-    def make(self, target):
+    def make(self, target, *arguments, fails=False):
         """Run a target of the Makefile in the tests' own environment."""
-        return self._finish(self._start("make", "-o", ".venv/ready", target, "CORES=2"), False)
+        return self._finish(self._start(*MAKE, target, *arguments), fails)
 
-    def kill(self, when):
-        """Start a run on one core, and kill it with all its jobs as soon as `when()` is true."""
-        process = self._start(*self.snakemake, "-c1")
+    @contextmanager
+    def running(self, until, *command):
+        """Start a run, on one core by default. Yields its process as soon as `until()` is true."""
+        process = self._start(*(command or (*self.snakemake, "-c1")))
         deadline = time.monotonic() + 200
-        while not when():
+        while not until():
             assert process.poll() is None and time.monotonic() < deadline, self.output
-            time.sleep(0.01)
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+            time.sleep(0.005)
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def kill(self, when, *command):
+        """Start a run, and kill it with all its jobs as soon as `when()` is true."""
+        with self.running(when, *command):
+            pass
+
+    def files(self):
+        """Everything that the pipeline might write, with its time and size."""
+        paths = [*self.folder.glob("results/**/*"), *self.folder.glob("work/**/*")]
+        return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in paths}
 
     def remove(self, *parts):
         for part in parts:

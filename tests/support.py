@@ -1,12 +1,30 @@
 """Helpers that several test files share."""
 
+import copy
 import struct
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import yaml
+from snakemake.utils import update_config
+
+from prebias.research.pipeline.plan import Plan
+
 ROOT = Path(__file__).parents[1]
+SCRIPTS = ROOT / "workflow/scripts"
+DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+
+
+def merged(changes):
+    """The default config, with changes laid over it."""
+    update_config(config := copy.deepcopy(DEFAULT), changes)
+    return config
+
+
+def plan_of(changes):
+    return Plan(merged(changes), SCRIPTS)
 
 
 def idx_bytes(array):

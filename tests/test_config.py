@@ -1,22 +1,24 @@
 import copy
 import os
+import runpy
+import shlex
 
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from snakemake.utils import update_config
-from support import ROOT
+from snakemake.cli import parse_config
+from support import DEFAULT, ROOT, SCRIPTS, merged, plan_of
 
 from prebias import InputError
+from prebias.research.pipeline.code import code_hash, used_files
 from prebias.research.pipeline.config import check_config
-from prebias.research.pipeline.fingerprints import slug, source_hash
+from prebias.research.pipeline.fingerprints import slug
 from prebias.research.pipeline.plan import Plan
 from prebias.research.pipeline.scalars import read_as_meant
-from prebias.research.replication.claims import KARDIS, STUDY, differences
+from prebias.research.replication.papers import KARDIS, STUDY, differences
 
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
-DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=6),
     lambda inner: (
@@ -25,11 +27,6 @@ VALUES = st.recursive(
     ),
     max_leaves=3,
 )
-
-
-def merged(changes):
-    update_config(config := copy.deepcopy(DEFAULT), changes)
-    return config
 
 
 def paths(value, path=()):
@@ -80,7 +77,7 @@ def test_any_change_is_refused_clearly_or_can_be_planned(path, value):
     except InputError as error:
         assert "The config is not valid" in str(error)
     else:
-        plan = Plan(config)
+        plan = Plan(config, SCRIPTS)
         assert all(plan.model_files(name, reuse=False) for name in plan.datasets)
         assert set(differences(plan.used_config())) == {STUDY, KARDIS}
 
@@ -93,7 +90,7 @@ def test_slugs_are_plain_and_distinct(first, second):
 
 def test_only_what_decides_a_model_is_in_its_recipe():
     def recipe(study):
-        return Plan(merged({"study": study})).recipe("mnist")
+        return plan_of({"study": study}).recipe("mnist")
 
     assert recipe({}) == recipe({"splits": ["10/90"], "shards": 9, "datasets": ["mnist"]})
     changes = [{}, {"seed": 1}, {"training_size": "majority"}, {"model": {"dropout": 0.3}}]
@@ -103,12 +100,16 @@ def test_only_what_decides_a_model_is_in_its_recipe():
 def test_a_recipe_ignores_the_order_of_keys():
     resorted = yaml.safe_load(yaml.safe_dump(DEFAULT, sort_keys=True))
     assert list(resorted["sources"]["mnist"]["files"]) != list(DEFAULT["sources"]["mnist"]["files"])
-    first, second = Plan(resorted), Plan(DEFAULT)
+    first, second = Plan(resorted, SCRIPTS), Plan(DEFAULT, SCRIPTS)
     assert first.recipe("mnist") == second.recipe("mnist")
     assert repr(first.content("mnist")) == repr(second.content("mnist"))
 
 
-def test_code_is_hashed_by_its_meaning():
+def test_code_is_hashed_by_its_meaning(tmp_path):
+    def source_hash(source):
+        (script := tmp_path / f"{slug(source)}.py").write_text(source)
+        return code_hash(script)
+
     plain = "def f(x):\n    return g(x, 'a', 1000)\n"
     dressed = '''"""A module."""
 
@@ -129,21 +130,102 @@ def test_a_recipe_follows_a_dataset_s_content_and_not_its_date(tmp_path, given_a
     (file := tmp_path / "own/cat/a.png").parent.mkdir(parents=True)
     file.write_text("one")
     config = merged({"datasets": {"own": {"file": str(tmp_path / given_as)}}})
-    before = Plan(config).recipe("own")
+    before = Plan(config, SCRIPTS).recipe("own")
     os.utime(file, (1, 1))
     (file.parent / ".DS_Store").touch()
-    assert Plan(config).recipe("own") == before
+    assert Plan(config, SCRIPTS).recipe("own") == before
     file.write_text("two")
     os.utime(file, (1, 1))
-    assert Plan(config).recipe("own") != before
+    assert Plan(config, SCRIPTS).recipe("own") != before
+
+
+def test_a_script_s_code_is_all_that_it_imports_or_names():
+    def used(rule):
+        return {path.name for path in used_files(SCRIPTS / f"{rule}.py")}
+
+    assert {"forecast.py", "neighbours.py", "seeds.py"} <= used("measure_pairs")
+    assert {"network.py", "splits.py"} <= used("train")  # One is imported as a module.
+    assert "images.py" in used("prepare_dataset")  # It is imported inside a function.
+    assert "published.csv" in used("analyse")
+    assert "templates" in used("write_report")
+    assert not {"forecast.py", "style.py", "published.csv"} & used("train")
 
 
 def test_the_default_config_is_the_papers_and_the_others_are_not():
-    assert differences(DEFAULT) == {STUDY: [], KARDIS: []}
+    assert differences(plan_of({}).used_config()) == {STUDY: [], KARDIS: []}
     for name in ("demo", "sensitivity"):
-        config = merged(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
-        check_config(config, SCHEMA)
-        assert all(differences(config).values())
+        plan = plan_of(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
+        check_config(plan.config, SCHEMA)
+        assert all(differences(plan.used_config()).values())
+
+
+def test_the_paper_s_cases_come_with_the_paper_s_data_or_when_asked_for():
+    assert len(plan_of({"study": {"datasets": ["mnist", "digits"]}}).cases) == 5
+    assert len(plan_of({"study": {"datasets": []}}).cases) == 5
+    own = {"study": {"datasets": ["digits"]}}
+    assert not plan_of(own).cases and not plan_of(own).downloads()
+    assert list(plan_of(own | {"audit": {"cases": ["adult"]}}).cases) == ["adult"]
+
+
+def test_classes_takes_the_names_in_class_names():
+    def prepared(classes):
+        entry = {"fashion-mnist": {"classes": classes}}
+        return plan_of({"datasets": entry}).prepared("fashion-mnist")
+
+    assert prepared(["Shirt", "Coat", 0]) == prepared([0, 4, 6]) != prepared([0, 4, 7])
+
+
+def test_a_cluster_shards_the_training_unless_the_config_says_how():
+    def jobs(study, cluster):
+        return len(plan_of({"study": study}).model_files("mnist", reuse=False, cluster=cluster))
+
+    assert (jobs({}, False), jobs({"seed": 1}, True), jobs({"shards": 2}, True)) == (6, 54, 12)
+
+
+def test_the_conda_environment_is_found_from_any_folder(monkeypatch):
+    monkeypatch.setenv("PREBIAS_CHECKOUT", str(ROOT))
+    files = [ROOT / "workflow/envs/prebias.yaml", ROOT / "environment.yml"]
+    environments = [yaml.safe_load(file.read_text()) for file in files]
+    assert [each["channels"] for each in environments] == [["conda-forge"]] * 2
+    lines = environments[0]["dependencies"][-1]["pip"]
+    paths = [shlex.split(os.path.expandvars(line))[1] for line in lines]
+    assert paths == [str(ROOT / "requirements.lock"), str(ROOT)]
+
+
+def test_nested_values_from_the_command_line_get_their_types():
+    table = "{file: t, merge_twins: true, bins: {a: 4, b: [30, 5e1]}, reference: 01}"
+    entries = [
+        f"audit={{tables: {{t: {table}}}, alpha: 1e-2, cases: null}}",
+        "study={shards: 2, model: {dropout: 0}}",
+        "cases={adult: {counts: [1, 2]}}",
+        "datasets={vehicle: {source: null}}",
+    ]
+    config = merged(parse_config(entries))
+    read_as_meant(config, SCHEMA, [ROOT / "config/config.yaml"])
+    expected = {
+        "file": "t",
+        "merge_twins": True,
+        "bins": {"a": 4, "b": [30, 50]},
+        "reference": "01",
+    }
+    assert config["audit"] == DEFAULT["audit"] | {"tables": {"t": expected}, "alpha": 0.01}
+    assert (config["study"]["shards"], config["study"]["model"]["dropout"]) == (2, 0)
+    assert config["cases"]["adult"]["counts"] == [1, 2]
+    assert config["datasets"]["vehicle"]["source"] is None
+
+
+@pytest.mark.parametrize(
+    ("version", "system", "machine", "message"),
+    [
+        ((3, 10), "Linux", "x86_64", "3.11 to 3.14, and this is 3.10"),
+        ((3, 15), "Darwin", "arm64", "make PYTHON=python3.12"),
+        ((3, 12), "Darwin", "x86_64", "Apple silicon"),
+        ((3, 14), "Linux", "aarch64", None),
+    ],
+)
+def test_set_up_names_what_will_work(version, system, machine, message):
+    fault = runpy.run_path(ROOT / "workflow/check_python.py")["fault"](version, system, machine)
+    assert message in fault if message else not fault
 
 
 def test_names_in_a_config_are_taken_as_typed(tmp_path):

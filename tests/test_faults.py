@@ -5,7 +5,7 @@ import os
 import threading
 
 import pytest
-from project import MODELS
+from project import MAKE, MODELS
 from support import serving
 
 DRAWING = {"draw_study", "draw_summary", "write_report"}
@@ -57,6 +57,23 @@ def test_killed_during_training_and_during_the_report(project, finished):
         assert len(pages[0].splitlines()) == len(pages[1].splitlines())
 
 
+def test_killed_just_as_a_dataset_is_written(project, finished):
+    project.remove("work", "results")
+    project.kill(lambda: any(project.folder.glob("work/datasets/*/*.npz")))
+    assert project.make("resume")["write_report"] == 1
+    assert project.tables() == finished.tables()
+
+
+def test_a_killed_demo_resumes_as_the_demo(project):
+    project.remove("work", "results")
+    project.use_default_config()
+    project.make("resume", fails=True)
+    assert "none to resume" in project.output
+    project.kill(lambda: any(project.folder.glob("work/logs/*/digits")), *MAKE, "demo")
+    assert not project.make("resume", "ARGS=--dry-run")["download"]
+    assert "will train 540 models (digits: 540)" in project.output
+
+
 def test_a_corrupt_cached_dataset(project):
     (cached,) = project.folder.glob("work/datasets/*/*.npz")
     content = bytearray(cached.read_bytes())
@@ -71,7 +88,9 @@ def test_a_corrupt_cached_dataset(project):
 
 
 @pytest.mark.parametrize("whole_lines", [False, True])
-@pytest.mark.parametrize("pattern", ["work/models/*/*/30-70/*.csv", MODELS, "results/claims.csv"])
+@pytest.mark.parametrize(
+    "pattern", ["work/models/*/*/30-70/*.csv", MODELS, "results/study/*/splits.csv"]
+)
 def test_a_truncated_result_file(project, pattern, whole_lines):
     (path,) = project.folder.glob(pattern)
     content = path.read_bytes()

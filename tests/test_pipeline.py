@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -19,10 +20,11 @@ def test_a_user_s_dataset_gets_every_table_and_figure(finished):
         (2 * models["accuracy"]).tolist()
     )
     assert len(list(finished.folder.glob(f"results/figures/{slug(DATASET)}/*.p[nd][gf]"))) == 12
-    assert set(read_csv(finished.folder / "results/claims.csv")["verdict"]) == {"not judged"}
+    assert read_csv(finished.folder / "results/claims.csv")["verdict"].empty
     page = (finished.folder / "results/report.html").read_text()
+    assert "<h1>Do balance and separability predict accuracy on my/data" in page
     assert "undefined: fewer than three splits" in page
-    assert "config differs from the paper" in page
+    assert not re.search(r"Adult |COMPAS|Schneider|not judged", page)
     assert "&lt;b&gt;" in page and "<b>" not in page
     assert not list(finished.folder.rglob("pwned"))
 
@@ -43,11 +45,17 @@ def test_adding_and_removing_a_split(project):
     drawn = figure.read_bytes()
     with project.config() as config:
         config["study"]["splits"].append("10/90")
+    project.run("--dry-run", "--quiet")
+    assert "will train 12 models" in project.output
     jobs = project.run()
     assert (jobs["train"], jobs["measure_pairs"]) == (1, 0)
     assert "will train 12 models" in project.output
     assert project.tables()[MODELS].startswith(before[MODELS])
-    assert "10/90" in (project.folder / "results/report.html").read_text()
+    assert "10/90*" in (project.folder / "results/report.html").read_text()
+    study = (project.folder / MODELS).parent
+    assert read_csv(study / "splits.csv")["short"].tolist() == [False, False, True]
+    alpha = read_csv(study / "correlations.csv").query("measure == 'alpha'")
+    assert dict(alpha[["split", "points"]].values) == {"all": 3, "full size": 2}
     assert figure.read_bytes() != drawn
     with project.config() as config:
         config["study"]["splits"].pop()
@@ -79,6 +87,8 @@ def test_a_fresh_clone_replicates_or_trains_only_a_new_split(project):
     [
         ("src/prebias/research/study/network.py", "CHANGED = 1", 2, 1),
         ("src/prebias/research/study/network.py", "# A comment.", 0, 0),
+        ("workflow/scripts/train.py", "# A comment.", 0, 0),
+        ("src/prebias/measures/neighbours.py", "CHANGED = 1", 0, 1),
         ("my {table}.csv", "0,0,0,a/b,l", 2, 1),
         ("my {table}.csv", "", 0, 0),
         ("src/prebias/report/style.py", "CHANGED = 1", 0, 1),
@@ -132,3 +142,29 @@ def test_one_split_of_a_few_pairs_of_an_npz_with_its_own_test_rows(project):
         .str.startswith("undefined")
         .all()
     )
+
+
+def test_the_demo_takes_a_further_config_file(project):
+    project.use_default_config()
+    (project.folder / "mine.yaml").write_text('study: {splits: ["50/50"]}')
+    for option in ("--configfile mine.yaml", "--configfile=mine.yaml"):
+        project.make("demo", f"ARGS={option} --dry-run")
+        assert "will train 90 models (digits: 90)" in project.output
+
+
+def test_the_workflow_as_a_module_of_another(project, finished):
+    project.remove("results/audit", "work/runs")
+    (project.folder / "outer").mkdir()
+    (project.folder / "outer/Snakefile").write_text(
+        "module prebias:\n"
+        '    snakefile: "../Snakefile"\n'
+        '    config: {"audit": {"alpha": 0.01}}\n'
+        "use rule * from prebias as prebias_*\n"
+    )
+    jobs = project.run("--snakefile", "outer/Snakefile", "prebias_audit")
+    assert set(jobs) == {"prebias_run_cases", "prebias_audit_table", "prebias_audit"}
+    table = "results/audit/kardis.csv"
+    before, after = (
+        read_csv(each.folder / table)["log10_boost"][0] for each in (finished, project)
+    )
+    assert after - before == pytest.approx(np.log10(0.01 / 0.05))

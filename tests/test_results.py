@@ -1,6 +1,5 @@
 """The committed results, and the pipeline on the real files where a mirror has them."""
 
-import copy
 import json
 import os
 import re
@@ -8,44 +7,65 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
-from snakemake.utils import update_config
-from support import ROOT
+from support import DEFAULT, ROOT, plan_of
 
-from prebias.files import read_csv
+from prebias.files import read_csv, write_csv
 from prebias.research.pages.results import Results
-from prebias.research.pipeline.plan import Plan
+from prebias.research.pipeline.receipts import Receipts
+from prebias.research.pipeline.stages import stage
+from prebias.research.replication.analysis import derived_tables
 
 MIRROR = os.environ.get("PREBIAS_MIRROR")
-DEFAULT = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+CONFIGS = ["config", "sensitivity"]
 
 
-@pytest.mark.parametrize("name", ["config", "sensitivity"])
-def test_committed_models_come_from_this_code(name):
-    """If this fails after a change to training, run `snakemake` and commit the results."""
-    update_config(
-        config := copy.deepcopy(DEFAULT), yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())
-    )
-    plan, results = Plan(config), Results(ROOT / config["results"])
-    for dataset, study in results.studies.items():
-        assert set(study.models["recipe"]) == {plan.recipe(dataset)}
-        assert len(study.models) == 45 * len(study.splits) * config["study"]["repeats"]
+def committed_plan(name):
+    return plan_of(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_every_committed_table_comes_from_this_code(name):
+    """If this fails, run the rule that it names, and commit the results."""
+    plan = committed_plan(name)
+    receipts, guarded = Receipts(ROOT / plan.results), set()
+    for path in receipts.folder.rglob("*.json"):
+        job = path.relative_to(receipts.folder).with_suffix("").parts
+        tables = {file for file in json.loads(path.read_text())["files"] if file.endswith(".csv")}
+        if tables and job != ("adopted",):
+            assert receipts.is_current(stage(plan, *job)), f"{'/'.join(job)} is stale"
+            guarded |= tables
+    others = [folder.parent for folder in receipts.results.glob("*/.receipts")]
+    for path in receipts.results.rglob("*.csv"):
+        if not any(path.is_relative_to(other) for other in others):
+            file = path.relative_to(receipts.results).as_posix()
+            assert file in guarded and receipts.is_as_written(file, receipts.written()), file
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_claims_and_summaries_follow_from_the_committed_tables(name, tmp_path):
+    results = Results(ROOT / committed_plan(name).results)
+    derived = derived_tables(results.config, results.tables)
+    assert len(derived["claims.csv"]) >= 35
+    for path, rows in derived.items():
+        write_csv(tmp_path / "table.csv", rows)
+        again = read_csv(tmp_path / "table.csv")
+        pd.testing.assert_frame_equal(again, results.tables[path], atol=2e-4, rtol=0, obj=path)
 
 
 def test_the_readme_s_table_is_the_claims_table():
-    claims = read_csv(ROOT / "results/claims.csv").set_index("claim")
-    rows = re.findall(
-        r"(?m)^\| (.+ \(r\)) \| .+ \| (\S+) \((\S+) to (\S+)\) \| (.+) \|$",
-        (ROOT / "README.md").read_text(),
-    )
-    assert len(rows) >= 4
-    for claim, *numbers, verdict in rows:
+    claims = read_csv(ROOT / "results/claims.csv").query("headline != ''")
+    assert claims.groupby("paper").size().max() <= 8
+    cell = r"(\S+) \((\S+) to (\S+)\), ([a-z ]+)"
+    rows = re.findall(rf"(?m)^\| .+ \| {cell} \| {cell} \|$", (ROOT / "README.md").read_text())
+    shown = [half for row in rows for half in (row[:4], row[4:])]
+    assert len(shown) >= 6 and claims["statistic"].iloc[0] == "balance_gain"
+    for (*numbers, verdict), claim in zip(shown, claims.to_dict("records"), strict=False):
         values = [float(number.replace("−", "-")) for number in numbers]
-        assert values == pytest.approx(
-            claims.loc[claim, ["replicated", "low", "high"]].tolist(), abs=0.005
-        )
-        assert verdict == claims.loc[claim, "verdict"]
+        assert values == pytest.approx([claim[k] for k in ("replicated", "low", "high")], abs=0.005)
+        assert verdict == claim["verdict"]
 
 
 @pytest.mark.skipif(not MIRROR, reason="needs the datasets in PREBIAS_MIRROR")

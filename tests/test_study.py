@@ -1,19 +1,13 @@
-import math
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from scipy.special import expit
 
 from prebias.research.data.datasets import digits
-from prebias.research.replication.verdict import verdict
-from prebias.research.study.correlations import SEPARABILITY, correlation_rows, joined
 from prebias.research.study.design import choose_pairs, draw_trial
-from prebias.research.study.intervals import Estimate, jackknife
 from prebias.research.study.recall_model import fit_recall
 from prebias.research.study.splits import split_sizes
 
@@ -63,72 +57,8 @@ def test_raising_the_cap_keeps_earlier_pairs():
     assert choose_pairs(10, None, 0) == list(combinations(range(10), 2))
 
 
-def made_up(seed, splits=("50/50", "40/60", "30/70", "20/80")):
-    """Models whose accuracy has a part from each class, so that pairs are not independent."""
-    rng = np.random.default_rng(seed)
-    pairs = pd.DataFrame(combinations(range(10), 2), columns=["class_a", "class_b"])
-    pairs[list(SEPARABILITY)] = rng.random((45, 4))
-    models = pairs[["class_a", "class_b"]].merge(pd.DataFrame({"split": splits}), how="cross")
-    models = models.merge(pd.DataFrame({"repeat": range(3)}), how="cross")
-    effects = rng.normal(size=10)
-    models["accuracy"] = (
-        effects[models["class_a"]] + effects[models["class_b"]] + rng.normal(size=len(models))
-    )
-    return joined(models, pairs)
-
-
-def test_correlations_equal_scipy():
-    table = made_up(0)
-    rows = {(row["measure"], row["split"]): row for row in correlation_rows(table)}
-    means = table.groupby("split")[["alpha", "accuracy"]].mean()
-    expected = stats.pearsonr(means["alpha"], means["accuracy"])
-    alpha = rows["alpha", "all"]
-    assert alpha["pearson"] == pytest.approx(expected.statistic)
-    low, high = expected.confidence_interval()
-    assert alpha["low"] <= low + 1e-6 and alpha["high"] >= high - 1e-6
-    means = (
-        table[table["split"] == "30/70"]
-        .groupby("pair")[["silhouette", "accuracy"]]
-        .mean()
-        .to_numpy()
-        .T
-    )
-    row = rows["silhouette", "30/70"]
-    assert (row["pearson"], row["spearman"]) == pytest.approx(
-        (stats.pearsonr(*means)[0], stats.spearmanr(*means)[0])
-    )
-
-
-def test_one_split_is_undefined_with_the_reason():
-    row = next(correlation_rows(made_up(0, ["50/50"])))
-    assert math.isnan(row["pearson"])
-    assert row["note"] == "undefined: fewer than three splits"
-
-
-def test_intervals_cover_although_pairs_share_classes():
-    estimates = [jackknife(lambda t: t["accuracy"].mean(), made_up(seed)) for seed in range(100)]
-    assert np.mean([each.low < 0 < each.high for each in estimates]) >= 0.9
-
-
 def test_the_recall_model_recovers_its_weights():
     terms = np.column_stack([np.ones(200), np.random.default_rng(0).normal(size=(200, 2))])
     assert fit_recall(terms, expit(-terms @ [-2, -1, 0.5])) == pytest.approx(
         [-2, -1, 0.5], abs=1e-4
     )
-
-
-@pytest.mark.parametrize(
-    ("estimate", "kind", "low", "high", "expected"),
-    [
-        ((0.65, 0.55, 0.8), "number", 0.5, 0.6, "reproduced"),
-        ((0.75, 0.65, 0.8), "number", 0.5, 0.6, "same direction"),
-        ((0.55, -0.1, 0.8), "number", 0.5, 0.6, "same direction"),
-        ((-0.1, -0.7, 0.6), "number", 0.5, 0.6, "not reproduced"),
-        ((1, 0.1, 2), "words", 0, math.inf, "reproduced"),
-        ((1, -0.1, 2), "words", 0, math.inf, "same direction"),
-        ((-1, -3, 2), "words", 0, math.inf, "not reproduced"),
-        ((math.nan,), "words", 0, math.inf, "not judged"),
-    ],
-)
-def test_the_verdict_rule(estimate, kind, low, high, expected):
-    assert verdict(Estimate(*estimate), kind, low, high) == expected

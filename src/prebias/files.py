@@ -31,6 +31,7 @@ _TEXT_COLUMNS = (
     "recipe",
     "title",
     "claim",
+    "headline",
     "fitted_on",
     "tested_on",
     "confused_with",
@@ -87,11 +88,16 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def write_csv(path: PathLike, rows: Iterable[Mapping[Any, Any]]) -> None:
-    """Write a result table. An undefined number is an empty cell; no rows is an empty line."""
+def write_csv(
+    path: PathLike, rows: Iterable[Mapping[Any, Any]], columns: Iterable[str] = ()
+) -> None:
+    """Write a result table. An undefined number is an empty cell.
+
+    `columns` is the header of a table with no rows.
+    """
     cells = [{name: _cell(value) for name, value in row.items()} for row in rows]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(cells[0]) if cells else [], lineterminator="\n")
+    writer = csv.DictWriter(text, list(cells[0] if cells else columns), lineterminator="\n")
     writer.writeheader()
     writer.writerows(cells)
     write_text(path, text.getvalue())

@@ -1,9 +1,8 @@
-# environment.yml for `--sdm conda`. Snakemake installs from a copy in .snakemake/conda/,
-# which is also two folders below the checkout.
-channels: [conda-forge, nodefaults]
+# environment.yml for `--sdm conda`. The workflow sets PREBIAS_CHECKOUT, and pip fills it in.
+channels: [conda-forge]
 dependencies:
   - python=3.12
   - pip
   - pip:
-      - --requirement ../../requirements.lock
-      - --editable ../..
+      - --requirement "${PREBIAS_CHECKOUT}/requirements.lock"
+      - --editable "${PREBIAS_CHECKOUT}"

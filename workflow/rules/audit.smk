@@ -1,17 +1,14 @@
-AUDIT_CODE = ("reading", "columns", "stats", "auditing")
+CASE_TABLES = in_results("audit/kardis.csv", "audit/distributions.csv") if plan.cases else []
+SIMULATION = in_results("audit/simulation.csv") if plan.cases else []
+OWN_AUDITS = expand(
+    in_results("audit/{table}/findings.json", "audit/{table}/report.html"), table=plan.tables
+)
 
 
 rule run_cases:
     input:
-        files=sorted({path for name in plan.cases.values() for path in case_files(name)}),
-        settings=lambda _: plan.settings(
-            "cases",
-            (*AUDIT_CODE, "research/replication/cases.py"),
-            alpha=config["audit"]["alpha"],
-            cases={
-                name: [config["cases"][name], case_files(name)] for name in plan.cases.values()
-            },
-        ),
+        plan.case_downloads(),
+        receipt=receipt("run_cases"),
     output:
         cases=f"{RESULTS}/audit/kardis.csv",
         distributions=f"{RESULTS}/audit/distributions.csv",
@@ -20,24 +17,23 @@ rule run_cases:
     priority: 2
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("run_cases"),
     script:
         "../scripts/run_cases.py"
 
 
 rule simulate_kardis:
     input:
-        settings=lambda _: plan.settings(
-            "simulation",
-            ("stats", "research/replication/simulation.py"),
-            alpha=config["audit"]["alpha"],
-            **config["audit"]["simulation"],
-        ),
+        receipt=receipt("simulate_kardis"),
     output:
         f"{RESULTS}/audit/simulation.csv",
     log:
         f"{LOGS}/simulate_kardis.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("simulate_kardis"),
     script:
         "../scripts/simulate_kardis.py"
 
@@ -45,12 +41,7 @@ rule simulate_kardis:
 rule audit_table:
     """The file's name stays out of `input`, where braces in it would be taken for wildcards."""
     input:
-        settings=lambda wildcards: plan.settings(
-            f"tables/{wildcards.table}",
-            (*AUDIT_CODE, "report", "library"),
-            entry={"alpha": config["audit"]["alpha"], **plan.tables[wildcards.table]},
-            contents=contents(plan.tables[wildcards.table]["file"]),
-        ),
+        receipt=receipt("audit_table"),
     output:
         findings=f"{RESULTS}/audit/{{table}}/findings.json",
         page=f"{RESULTS}/audit/{{table}}/report.html",
@@ -58,5 +49,7 @@ rule audit_table:
         f"{LOGS}/audit_table/{{table}}.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("audit_table"),
     script:
         "../scripts/audit_table.py"

@@ -1,75 +1,114 @@
+SCREEN_CHECK = {
+    name: f"{RESULTS}/checks/screen/{name}.csv" for name in ("classes", "accuracy", "advice")
+}
+
+
 rule screen_and_train:
     input:
         dataset=prepared,
-        settings=lambda wildcards: plan.settings(
-            f"check_screen/{wildcards.dataset}",
-            ("stats", "measures", "screening", "research/checks", "research/study/network.py"),
-            **design(wildcards) | {"repeats": config["checks"]["screen"]["repeats"]},
-            dataset=plan.prepared(wildcards.dataset),
-        ),
     output:
-        f"{plan.scratch}/check_screen/{{dataset}}.csv",
+        "work/checks/screen/{dataset}/{key}.csv",
     log:
-        f"{LOGS}/screen_and_train/{{dataset}}.log",
+        "work/logs/screen_and_train/{dataset}/{key}.log",
     conda:
         ENVIRONMENT
+    params:
+        design=lambda wildcards: plan.screen_check(wildcards.dataset),
     script:
         "../scripts/screen_and_train.py"
+
+
+rule score_screen:
+    input:
+        classes=lambda _: plan.screen_check_files(),
+        receipt=receipt("score_screen"),
+    output:
+        **SCREEN_CHECK,
+    log:
+        f"{LOGS}/score_screen.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("score_screen"),
+    script:
+        "../scripts/score_screen.py"
 
 
 rule check_screen:
     """The screen's forecasts against trained networks."""
     input:
-        classes=expand(
-            rules.screen_and_train.output,
-            dataset=[slug(name) for name in config["checks"]["screen"]["datasets"]],
-        ),
-        style=drawing_code,
+        **SCREEN_CHECK,
+        receipt=receipt("check_screen"),
     output:
         multiext(f"{RESULTS}/checks/screen/forecasts", ".png", ".pdf"),
         page=f"{RESULTS}/checks/screen/README.md",
-        classes=f"{RESULTS}/checks/screen/classes.csv",
-        accuracy=f"{RESULTS}/checks/screen/accuracy.csv",
-        advice=f"{RESULTS}/checks/screen/advice.csv",
     log:
         f"{LOGS}/check_screen.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("check_screen"),
     script:
         "../scripts/check_screen.py"
 
 
 rule simulate_audits:
-    input:
-        settings=lambda _: plan.settings(
-            "check_audit",
-            ("stats", "auditing", "research/checks/audit.py"),
-            alpha=config["audit"]["alpha"],
-            **config["checks"]["audit"],
-        ),
     output:
-        f"{plan.scratch}/check_audit/{{outcomes,[0-9]+}}.csv",
+        "work/checks/audit/{outcomes}/{key}.csv",
     log:
-        f"{LOGS}/simulate_audits/{{outcomes}}.log",
+        "work/logs/simulate_audits/{outcomes}/{key}.log",
     conda:
         ENVIRONMENT
+    params:
+        settings=plan.audit_check(),
     script:
         "../scripts/simulate_audits.py"
+
+
+rule score_audit:
+    input:
+        tables=lambda _: plan.audit_check_files(),
+        receipt=receipt("score_audit"),
+    output:
+        f"{RESULTS}/checks/audit/calibration.csv",
+    log:
+        f"{LOGS}/score_audit.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("score_audit"),
+    script:
+        "../scripts/score_audit.py"
 
 
 rule check_audit:
     """The audit's false alarms and power, by simulation."""
     input:
-        tables=expand(rules.simulate_audits.output, outcomes=[2, 3, 10]),
-        style=drawing_code,
+        f"{RESULTS}/checks/audit/calibration.csv",
+        receipt=receipt("check_audit"),
     output:
-        page=f"{RESULTS}/checks/audit/README.md",
-        table=f"{RESULTS}/checks/audit/calibration.csv",
+        f"{RESULTS}/checks/audit/README.md",
     log:
         f"{LOGS}/check_audit.log",
     conda:
         ENVIRONMENT
     params:
-        alpha=config["audit"]["alpha"],
+        stage=stage("check_audit"),
     script:
         "../scripts/check_audit.py"
+
+
+rule check_intervals:
+    """How often the study's intervals hold the truth, by simulation."""
+    input:
+        receipt=receipt("check_intervals"),
+    output:
+        f"{RESULTS}/checks/intervals/coverage.csv",
+    log:
+        f"{LOGS}/check_intervals.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("check_intervals"),
+    script:
+        "../scripts/check_intervals.py"

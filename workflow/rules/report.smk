@@ -1,33 +1,33 @@
 # Plain paths: through `rules.x.output`, `make redraw` could not keep other rules from running.
-STUDIES = [f"{RESULTS}/study/{dataset}" for dataset in plan.datasets]
-TIMINGS = [f"{study}/timings.json" for study in STUDIES]
-MEASURED = [
-    *expand("{study}/{name}", study=STUDIES, name=["models.csv", "dataset.json", "pairs.csv"]),
-    *expand(f"{RESULTS}/audit/{{name}}.csv", name=["kardis", "distributions", "simulation"]),
-]
-PROVENANCE = f"{RESULTS}/provenance.json"
+MEASURED = [*STUDY_TABLES, *CASE_TABLES, *SIMULATION]
 ANALYSIS = [
+    *in_results("provenance.json", "claims.csv", "study/recall_model.csv"),
     *expand("{study}/{name}.csv", study=STUDIES, name=["correlations", "splits"]),
-    f"{RESULTS}/study/recall_model.csv",
-    f"{RESULTS}/claims.csv",
 ]
+DATASET_FIGURES = figures(*(f"{{dataset}}/{name}" for name in STUDY_FIGURES))
+SUMMARY_FIGURES = [
+    *(figures("correlations") if plan.datasets else []),
+    *(figures("simulation", *(f"kardis/{case}" for case in plan.cases)) if plan.cases else []),
+]
+FIGURES = [*expand(DATASET_FIGURES, dataset=plan.datasets), *SUMMARY_FIGURES]
+PAGES = in_results("report.html", "README.md")
+EVERYTHING = [*PAGES, *FIGURES, *ANALYSIS, *MEASURED, *OWN_AUDITS]
 
 
 rule analyse:
+    """Also removes the files of a dataset, case or table that has left the config."""
     input:
         MEASURED,
-        settings=lambda _: plan.settings(
-            "analysis",
-            ("stats", "measures", "research/replication", "research/study"),
-            config=plan.used_config(),
-        ),
+        receipt=receipt("analyse"),
     output:
         ANALYSIS,
-        provenance=PROVENANCE,
     log:
         f"{LOGS}/analyse.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("analyse"),
+        kept=[*EVERYTHING, *in_results("checks")],
     script:
         "../scripts/analyse.py"
 
@@ -35,14 +35,15 @@ rule analyse:
 rule draw_study:
     input:
         ANALYSIS,
-        provenance=PROVENANCE,
-        style=drawing_code,
+        receipt=receipt("draw_study"),
     output:
-        figures(*(f"{{dataset}}/{name}" for name in STUDY_FIGURES)),
+        DATASET_FIGURES,
     log:
         f"{LOGS}/draw_study/{{dataset}}.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("draw_study"),
     script:
         "../scripts/draw_study.py"
 
@@ -50,30 +51,31 @@ rule draw_study:
 rule draw_summary:
     input:
         ANALYSIS,
-        provenance=PROVENANCE,
-        style=drawing_code,
+        receipt=receipt("draw_summary"),
     output:
-        figures("correlations", "simulation", *(f"kardis/{case}" for case in plan.cases)),
+        SUMMARY_FIGURES,
     log:
         f"{LOGS}/draw_summary.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("draw_summary"),
     script:
         "../scripts/draw_summary.py"
 
 
 rule write_report:
     input:
-        expand(rules.draw_study.output, dataset=plan.datasets),
-        TIMINGS,
-        rules.draw_summary.output,
-        provenance=PROVENANCE,
+        FIGURES,
+        ANALYSIS,
+        receipt=receipt("write_report"),
     output:
-        f"{RESULTS}/report.html",
-        f"{RESULTS}/README.md",
+        PAGES,
     log:
         f"{LOGS}/write_report.log",
     conda:
         ENVIRONMENT
+    params:
+        stage=stage("write_report"),
     script:
         "../scripts/write_report.py"

@@ -35,7 +35,7 @@ properties:
       seed: {$ref: "#/$defs/seed"}
       training_size: {enum: [fixed, majority], description: One total for all splits or a whole majority.}
       minority: {enum: [alternate, first, second], description: Which class of a pair is thinned.}
-      shards: {$ref: "#/$defs/count", description: Training jobs per dataset and split.}
+      shards: {type: [integer, "null"], minimum: 1, description: Training jobs per dataset and split.}
       model:
         type: object
         additionalProperties: false
@@ -52,7 +52,7 @@ properties:
     additionalProperties: false
     properties:
       alpha: {$ref: "#/$defs/share"}
-      cases: {$ref: "#/$defs/texts", description: Names from the catalogue `cases`.}
+      cases: {type: [array, "null"], items: {$ref: "#/$defs/text"}, description: Names from the catalogue `cases`.}
       simulation: {$ref: "#/$defs/simulation"}
       tables:
         description: Your own tables to audit. Keys are named as the options of `prebias audit`.
@@ -93,6 +93,7 @@ properties:
           datasets: {$ref: "#/$defs/texts", minItems: 1}
           repeats: {$ref: "#/$defs/count"}
       audit: {$ref: "#/$defs/simulation"}
+      intervals: {$ref: "#/$defs/simulation"}
 
   datasets:
     type: object

@@ -1,8 +1,10 @@
 from pathlib import Path
 
-from prebias.files import read_json
-from prebias.research.pipeline.logs import logged
+from prebias.research.pipeline.receipts import Receipts, staged
 from prebias.research.replication.analysis import analyse
 
-with logged(snakemake.log[0]):
-    analyse(Path(snakemake.output.provenance).parent, read_json(snakemake.input.settings)["config"])
+with staged(snakemake.params.stage, snakemake.output, snakemake.log[0]) as settings:
+    results = Path(snakemake.params.stage["results"])
+    analyse(results, settings["config"])
+    for path in Receipts(results).remove_all_but(snakemake.params.kept):
+        print(f"Removed {path}, which the config no longer asks for.")

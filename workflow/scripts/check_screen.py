@@ -1,19 +1,9 @@
 from pathlib import Path
 
-import pandas as pd
-
-from prebias.files import write_csv
-from prebias.research.checks.accuracy import accuracy_rows, advice_rows, complete
+from prebias.files import read_csv
 from prebias.research.pages.check_pages import write_screen_check
-from prebias.research.pipeline.logs import logged
+from prebias.research.pipeline.receipts import staged
 
-with logged(snakemake.log[0]):
-    classes = pd.concat(map(complete, snakemake.input.classes), ignore_index=True)
-    tables = {
-        "classes": classes,
-        "accuracy": pd.DataFrame(accuracy_rows(classes)),
-        "advice": pd.DataFrame(advice_rows(classes)),
-    }
-    for name, table in tables.items():
-        write_csv(snakemake.output[name], table.to_dict("records"))
+with staged(snakemake.params.stage, snakemake.output, snakemake.log[0]):
+    tables = {name: read_csv(snakemake.input[name]) for name in ("classes", "accuracy", "advice")}
     write_screen_check(Path(snakemake.output.page).parent, **tables)

@@ -1,8 +1,7 @@
-from prebias.files import read_json, write_csv
-from prebias.research.pipeline.logs import logged
+from prebias.files import write_csv
+from prebias.research.pipeline.receipts import staged
 from prebias.research.replication.simulation import simulation_rows
 
-with logged(snakemake.log[0]):
-    settings = read_json(snakemake.input.settings)
+with staged(snakemake.params.stage, snakemake.output, snakemake.log[0]) as settings:
     rows = simulation_rows(settings["draws"], settings["seed"], settings["alpha"])
     write_csv(snakemake.output[0], rows)

@@ -1,11 +1,10 @@
-from pathlib import Path
-
 from prebias.report.pages import write_page
-from prebias.research.pages.replication_page import TITLE, replication_blocks
+from prebias.research.pages.replication_page import replication_blocks, title
 from prebias.research.pages.results import Results
-from prebias.research.pipeline.logs import logged
+from prebias.research.pipeline.receipts import staged
 
-with logged(snakemake.log[0]):
-    blocks = replication_blocks(Results(Path(snakemake.input.provenance).parent))
+with staged(snakemake.params.stage, snakemake.output, snakemake.log[0]) as settings:
+    results = Results(snakemake.params.stage["results"], settings["cases"])
+    blocks = replication_blocks(results)
     for path in snakemake.output:
-        write_page(path, TITLE, blocks)
+        write_page(path, title(results), blocks)

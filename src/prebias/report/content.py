@@ -50,10 +50,14 @@ Block = Text | Heading | Grid | Picture | Folded
 TONES = {
     "reproduced": "good",
     "no difference found": "good",
-    "same direction": "fair",
+    "yes": "good",
+    "inconclusive": "fair",
+    "cannot tell": "fair",
+    "differs": "fair",
     "too small to judge": "fair",
     "too few rows": "fair",
     "not reproduced": "bad",
+    "no": "bad",
     "flagged": "bad",
     "overlap": "bad",
 }

@@ -23,7 +23,7 @@ def _render(template: str, title: str, blocks: Sequence[Block], folder: Path) ->
         return data_uri((folder / source).read_bytes(), "image/png")
 
     templates = Environment(
-        loader=PackageLoader("prebias.report"),
+        loader=PackageLoader("prebias.report", "templates"),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -2,11 +2,8 @@
 executor: slurm
 jobs: 200
 rerun-incomplete: true
+rerun-triggers: [mtime, params, input]
 latency-wait: 60
-
-# 2 datasets × 6 splits × 9 shards are 108 training jobs of 20 models.
-config:
-  - "study={shards: 9}"
 
 # Add your site's slurm_account and slurm_partition here.
 default-resources:
@@ -19,3 +16,4 @@ set-resources:
   measure_pairs: {mem_mb: 1500, runtime: 15}
   screen_and_train: {mem_mb: 2000, runtime: 20}
   simulate_audits: {runtime: 45}
+  check_intervals: {runtime: 45}

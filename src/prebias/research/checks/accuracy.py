@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from prebias.files import read_csv
-from prebias.research.study.correlations import pearson
+from prebias.stats.correlation import pearson
 
 
 def complete(path: str) -> pd.DataFrame:
@@ -28,9 +28,9 @@ def accuracy_rows(classes: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "dataset": dataset,
             "rows": table["dataset_rows"].iloc[0],
             "forecasts": len(table),
-            "pearson": pearson(forecast, measured),
+            "pearson": float(pearson(forecast, measured)),
             "mean_error": abs(forecast - measured).mean(),
-            "baseline_pearson": pearson(baseline, measured),
+            "baseline_pearson": float(pearson(baseline, measured)),
             "baseline_error": abs(baseline - measured).mean(),
             "mean_bias": (forecast - measured).mean(),
             "worst_error": abs(forecast - measured).max(),

@@ -1,15 +1,24 @@
 """The first paper's part of the replication report. Every sentence is computed from tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from prebias.report.content import Block, Folded, Grid, Heading, Picture, Text
+from prebias.report.content import Block, Grid, Heading, Picture, Text
 from prebias.report.pair_map import MAP_CLASSES
 from prebias.report.words import MEASURES, counted, interval, number, percent, points, undefined
 from prebias.research.pages.results import Results, Study
 from prebias.research.pages.study_figures import HARDEST
-from prebias.research.study.correlations import SEPARABILITY
+from prebias.research.replication.papers import SHARES
+from prebias.research.study.experiment import SEPARABILITY
+from prebias.research.study.summaries import ALL_SPLITS, FULL_SIZE, PAPER_SPLITS
+
+_POOLS = {
+    PAPER_SPLITS: "The paper's six",
+    FULL_SIZE: "Those of full size, without *",
+    ALL_SPLITS: "All",
+}
 
 
 def _picture(study: Study, name: str, caption: str) -> Picture:
@@ -20,18 +29,83 @@ def _moves(change: float) -> str:
     return f"{'rises' if change > 0 else 'falls'} by {points(abs(change), 2)} points"
 
 
+def _r(row: Any) -> str:
+    if undefined(row["pearson"]):
+        return "undefined"
+    return f"{number(row['pearson'])} ({interval(row['low'], row['high'])})"
+
+
+def name_key(names: Sequence[str], drawn: Sequence[str]) -> Iterator[Block]:
+    """What the figures' numbers stand for, where they could not show the names."""
+    if list(names) != list(drawn):
+        key = "; ".join(f"{label} is {name}" for label, name in zip(drawn, names, strict=True))
+        yield Text(
+            f"No font on this machine can draw some names, so figures use numbers: {key}.", "note"
+        )
+
+
+def _effect(split: Any, score: str) -> str:
+    """A score's change from the most even split, with its interval."""
+    change, low, high = (100 * split[f"{score}_{end}"] for end in ("change", "low", "high"))
+    if undefined(low) or low <= 0 <= high:
+        return f"shows no sure change ({number(change, sign='+')} points; {interval(low, high)})"
+    return f"{_moves(change / 100)} ({interval(*sorted([abs(low), abs(high)]))})"
+
+
+def findings(study: Study) -> str:
+    """What a reader should take away, leaving aside splits that are added or not of full size."""
+    splits = study.splits[~study.splits["short"] & ~study.splits["added"]]
+    splits = splits if len(splits) > 1 else study.splits
+    hardest, easiest = study.pairs.iloc[0], study.pairs.iloc[-1]
+    sentences = [f"{study.title}."]
+    if len(splits) > 1:
+        even, uneven = splits.iloc[0], splits.iloc[-1]
+        sentences.append(
+            f"From {even['label']} to {uneven['label']}, accuracy {_effect(uneven, 'accuracy')}, "
+            f"and the minority's recall {_effect(uneven, 'recall_minority')}."
+        )
+    if len(study.pairs) > 1:
+        sentences.append(
+            f"Pairs differ by up to {points(easiest['accuracy'] - hardest['accuracy'])} points, "
+            f"and the hardest is {hardest['name']}."
+        )
+    else:
+        sentences.append(f"Mean accuracy is {percent(hardest['accuracy'])}.")
+    return " ".join(sentences)
+
+
 def _proportionality(study: Study) -> str:
-    r, even, uneven = study.correlation("alpha"), study.splits.iloc[0], study.splits.iloc[-1]
+    r = study.correlation("alpha")
     if undefined(r["pearson"]):
         return f"The correlation of proportionality with accuracy is {r['note']}."
-    sizes = study.splits["train_rows"]
-    size = f"{sizes.min():,.0f}" + f" to {sizes.max():,.0f}" * (sizes.nunique() > 1)
     return (
-        f"Mean accuracy {_moves(uneven['accuracy_change'])} from {even['split']} to "
-        f"{uneven['split']}. Alpha diversity gives r = {number(r['pearson'])} "
-        f"({interval(r['low'], r['high'])}) on {r['points']} means; single repeats give "
-        f"{interval(r['repeat_min'], r['repeat_max'])}. Models train on {size} rows."
+        f"Over the means of {r['points']} splits, alpha diversity gives r = {_r(r)}. Over single "
+        f"models it gives {number(r['single_models'])}."
     )
+
+
+def _splits_apart(study: Study) -> Iterator[Block]:
+    """Splits that are added or not of full size, and the correlations with and without them."""
+    added, short = (study.splits[study.splits[name]] for name in ("added", "short"))
+    if len(added):
+        names = ", ".join(added["label"])
+        yield Text(f"Added to the paper's six splits, and no part of the verdicts: {names}.")
+    if len(short):
+        sizes = [f"{s['split']} has {s['train_rows']:,.0f}" for s in short.to_dict("records")]
+        yield Text(
+            "* marks a split that cannot reach the shared training size, because the smallest "
+            f"class could not be its majority: {', '.join(sizes)} rows. It may do worse for being "
+            "smaller as well as for being uneven."
+        )
+    if len(study.pools) > 1:
+        rows = []
+        for pool in (pool for pool in _POOLS if pool in study.pools):
+            rs = [
+                study.correlation(name, pool) for name in ("alpha", "entropy", "centroid_distance")
+            ]
+            rows.append([_POOLS[pool], str(rs[0]["points"]), *map(_r, rs)])
+        header = ["Splits", "Number", "Alpha diversity (r)", "Entropy (r)", "Centroid distance (r)"]
+        yield Grid(header, rows, numeric=(1, 2, 3, 4))
 
 
 def _separability(study: Study) -> str:
@@ -64,30 +138,37 @@ def _recall(study: Study) -> str:
     if len(study.splits) < 2:
         return "The effect of the split on recall is undefined: there is only one split."
     return (
-        f"From {even['split']} to {uneven['split']}, the minority's recall "
+        f"From {even['label']} to {uneven['label']}, the minority's recall "
         f"{_moves(uneven['recall_minority_change'])} and the majority's "
         f"{_moves(uneven['recall_majority_change'])}, while accuracy "
         f"{_moves(uneven['accuracy_change'])}. Bars are 95% intervals of the change."
     )
 
 
-def _ranked(study: Study) -> list[str]:
-    return sorted(
-        SEPARABILITY, key=lambda m: -np.nan_to_num(study.correlation(m)["pearson"], nan=-2)
-    )
+def _ranked(study: Study, pool: str = ALL_SPLITS) -> list[str]:
+    def strength(measure: str) -> float:
+        return np.nan_to_num(study.correlation(measure, pool)["pearson"], nan=-2)
+
+    return sorted(SEPARABILITY, key=strength, reverse=True)
+
+
+def best_predictor(study: Study, pool: str = ALL_SPLITS) -> str:
+    """Names a winner only if it surely beats the rest here, and surely predicts elsewhere."""
+    first, *rest = _ranked(study, pool)
+    best = study.correlation(first, pool)
+    if undefined(best["pearson"]):
+        return f"the correlations over pairs are {best['note']}."
+    experiment = study.experiment.at(SHARES) if pool == PAPER_SPLITS else study.experiment
+    if best["other_low"] > 0 and all(experiment.lead(first, other).low > 0 for other in rest):
+        return (
+            f"the {MEASURES[first].lower()} predicts best, with r = {number(best['pearson'], 3)}."
+        )
+    return f"these {best['points']} pairs cannot show which measure is the better predictor."
 
 
 def _measures(study: Study) -> Iterator[Block]:
-    best, paper = study.correlation(_ranked(study)[0]), study.correlation("centroid_distance")
     error = (study.pairs["forecast"] - study.pairs["accuracy"]).abs().mean()
-    finding = f"The correlations are {paper['note']}."
-    if not undefined(best["pearson"]):
-        finding = (
-            f"{MEASURES[best['measure']]} predicts best, with r = {number(best['pearson'], 3)}"
-        )
-        if best["measure"] != "centroid_distance":
-            finding += f" against {number(paper['pearson'], 3)} for the paper's centroid distance"
-        finding += "."
+    finding = f"Over all splits, {best_predictor(study)}"
     miss = f"The forecast is off by {points(error, 2)} points on average; the line marks equality."
     yield _picture(study, "measures", f"{finding} {miss}")
 
@@ -107,7 +188,8 @@ def _measures(study: Study) -> Iterator[Block]:
         [
             "Measure",
             "Pearson r (rank)",
-            "95% interval",
+            "On these pairs",
+            "On other classes",
             "Spearman ρ (rank)",
             "Processor seconds (rank)",
         ],
@@ -116,12 +198,13 @@ def _measures(study: Study) -> Iterator[Block]:
                 MEASURES[name],
                 ranked("pearson", name),
                 interval(table["low"][name], table["high"][name], 3),
+                interval(table["other_low"][name], table["other_high"][name], 3),
                 ranked("spearman", name),
                 ranked("seconds", name),
             ]
             for name in table.index
         ],
-        numeric=(1, 2, 3, 4),
+        numeric=(1, 2, 3, 4, 5),
     )
 
 
@@ -130,7 +213,7 @@ def _splits(study: Study) -> Grid:
         ["Split", "Training rows", "Epochs", "Accuracy", "Minority's recall", "Majority's recall"],
         [
             [
-                row["split"],
+                row["label"],
                 number(row["train_rows"], 0),
                 number(row["epochs"], 1),
                 *(
@@ -144,33 +227,37 @@ def _splits(study: Study) -> Grid:
     )
 
 
-def study_blocks(study: Study) -> Iterator[Block]:
+def _errors(study: Study) -> str:
     hardest, easiest = study.pairs.iloc[0], study.pairs.iloc[-1]
-    cut = f" Only the {MAP_CLASSES} classes of the hardest pairs are shown."
-    yield Heading(study.title)
-    yield Text(f"{counted(study.about['models'], 'model')} on {counted(len(study.pairs), 'pair')}.")
-    yield _picture(study, "proportionality", _proportionality(study))
-    yield _picture(study, "separability", _separability(study))
-    yield _picture(study, "combined", _combined(study))
-    yield _picture(
-        study,
-        "pairs",
+    caption = (
         f"Errors run from {percent(1 - easiest['accuracy'], 2)} ({easiest['name']}) to "
         f"{percent(1 - hardest['accuracy'], 2)} ({hardest['name']})."
-        + cut
-        * (len(study.about["classes"]) > MAP_CLASSES),
     )
+    if len(study.about["classes"]) > MAP_CLASSES:
+        caption += f" Only the {MAP_CLASSES} classes of the hardest pairs are shown."
+    return caption
+
+
+def study_blocks(study: Study) -> Iterator[Block]:
+    yield Heading(study.title)
+    yield Text(f"{counted(study.about['models'], 'model')} on {counted(len(study.pairs), 'pair')}.")
+    yield from name_key([*study.about["classes"].values()], [*study.drawn_names.values()])
+    yield from name_key([study.title], [study.drawn_title])
+    yield _picture(study, "proportionality", _proportionality(study))
+    yield from _splits_apart(study)
+    yield _splits(study)
+    yield _picture(study, "separability", _separability(study))
+    yield _picture(study, "combined", _combined(study))
+    yield _picture(study, "pairs", _errors(study))
     yield _picture(study, "recall", _recall(study))
-    yield Folded("Means of each split", [_splits(study)])
     yield from _measures(study)
 
 
 def recall_model_blocks(results: Results) -> Iterator[Block]:
     table = results.tables["study/recall_model.csv"]
-    yield Heading("Minority recall on another dataset")
-    if table.empty:
-        yield Text("Undefined: it needs two datasets, each with several pairs and splits.")
+    if table.empty:  # It needs two datasets, each with several pairs and splits.
         return
+    yield Heading("Minority recall on another dataset")
     titles = {study.about["name"]: study.title for study in results.studies.values()}
     errors = table.groupby("measure")["error_tested"].mean().sort_values()
     summary = " and by ".join(

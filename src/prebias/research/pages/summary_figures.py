@@ -1,53 +1,61 @@
 """The figures that span datasets, and those of the kardis test."""
 
+import math
+from functools import partial
+from pathlib import Path
+from typing import Any
+
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from prebias.report.distribution_figure import distributions
-from prebias.report.style import BLUE, GREY, RED, error_bars, legend_below, log_axis, panels
+from prebias.report.fonts import can_draw, legible
+from prebias.report.style import BLUE, GREY, RED, error_bars, legend_below, log_axis, panels, save
 from prebias.report.words import MEASURES, power_of_ten, short
-from prebias.research.pages.results import Results
+from prebias.research.pages.results import Results, Study
+from prebias.research.pipeline.fingerprints import slug
+from prebias.research.replication.verdict import NOT_JUDGED
+
+
+def _correlations_of(axes: Any, study: Study, claims: pd.DataFrame) -> None:
+    table = study.correlations[study.correlations["split"] == study.pool]
+    table = table.set_index("measure").loc[list(MEASURES)]
+    places = np.arange(len(table))
+    # Alpha and the norm fall as data gets more even: their sign is flipped to share an axis.
+    signs = np.where(table.index.isin(["alpha", "norm"]), -1, 1)
+    r = table[["pearson", "low", "high", "other_low", "other_high"]].mul(signs, axis=0)
+    axes.plot(r["pearson"], places, "o", color="black", markersize=3.5, zorder=3, label="Ours")
+    these, others = "95% interval on these pairs", "On other classes"
+    axes.hlines(places, r["low"], r["high"], color=BLUE, linewidth=5, label=these)
+    axes.hlines(places, r["other_low"], r["other_high"], color=GREY, zorder=1, label=others)
+    own = claims[claims["subject"] == study.about["name"]].set_index("detail")["published"]
+    if len(own):
+        axes.plot(own.abs().reindex(table.index), places - 0.3, "v", color=RED, label="Published")
+    for place in places[r["pearson"].isna()]:
+        axes.text(0.02, place, "undefined", va="center", transform=axes.get_yaxis_transform())
+    axes.set(title=short(study.drawn_title, 40), xlabel="Pearson r with accuracy")
+    axes.set_xlim(min(0, r.fillna(0).min().min()) - 0.03, 1.03)
+    axes.grid(axis="x", color="#E8E8E8")
 
 
 def correlations(results: Results) -> Figure:
-    """Each measure's r with its interval, its single repeats, and the paper's value."""
+    """Each measure's r with both its intervals, and the paper's value."""
     studies = list(results.studies.values())
-    columns = min(max(len(studies), 1), 2)
-    rows = max(-(-len(studies) // columns), 1)
+    columns = min(len(studies), 2)
+    rows = math.ceil(len(studies) / columns)
     title = "How well each measure predicts accuracy"
     figure, axes = panels(0.9 + 2.3 * rows, rows, columns, title, sharey=True)
-    claims = results.tables["claims.csv"]
-    claims = claims[claims["published"].notna() & (claims["verdict"] != "not judged")]
-    places = np.arange(len(MEASURES))
+    claims = results.claims[results.claims["statistic"] == "correlation"]
+    claims = claims[claims["published"].notna() & (claims["verdict"] != NOT_JUDGED)]
     for each, study in zip(axes, studies, strict=False):
-        table = study.correlations.query("split == 'all'").set_index("measure").loc[list(MEASURES)]
-        # Alpha and the norm fall as data gets more even: their sign is flipped to share an axis.
-        signs = np.where(table.index.isin(["alpha", "norm"]), -1, 1)
-        r, *ends = (signs * table[name] for name in ("pearson", "low", "high"))
-        bars = error_bars(r, np.minimum(*ends), np.maximum(*ends))
-        each.errorbar(
-            r, places, xerr=bars, fmt="o", color=BLUE, capsize=2, label="Ours, with 95% interval"
-        )
-        spread = (signs * table[name] for name in ("repeat_min", "repeat_max"))
-        each.hlines(
-            places + 0.27, *spread, color=GREY, linewidth=3, label="Range of single repeats"
-        )
-        own = claims[claims["subject"] == study.about["name"]].drop_duplicates("detail")
-        own = own.set_index("detail")["published"].abs().rename({"45/55": "centroid_distance"})
-        if len(own):
-            each.plot(own.reindex(table.index), places - 0.27, "v", color=RED, label="Published")
-        for place in places[r.isna()]:
-            each.text(0.02, place, "undefined", va="center", transform=each.get_yaxis_transform())
-        each.set(title=short(study.title, 40), xlabel="Pearson r with accuracy")
-        each.set_xlim(min(0, np.nan_to_num(np.minimum(*ends)).min() - 0.03), 1.03)
-        each.grid(axis="x", color="#E8E8E8")
-    names = [name + " (−r)" * (key in ("alpha", "norm")) for key, name in MEASURES.items()]
-    axes[0].set_yticks(places, names)
-    axes[0].set_ylim(len(places) - 0.4, -0.7)
+        _correlations_of(each, study, claims)
+    names = [f"{name} (−r)" if key in ("alpha", "norm") else name for key, name in MEASURES.items()]
+    axes[0].set_yticks(range(len(names)), names)
+    axes[0].set_ylim(len(names) - 0.4, -0.7)
     for unused in axes[len(studies) :]:
         unused.set_axis_off()
-    if studies:
-        legend_below(figure, axes[0])
+    legend_below(figure, axes[0])
     return figure
 
 
@@ -55,9 +63,10 @@ def case(results: Results, name: str) -> Figure:
     summary = results.tables["audit/kardis.csv"].set_index("case").loc[name]
     table = results.tables["audit/distributions.csv"]
     table = table[table["case"] == name]
+    title = summary["title"] if can_draw(summary["title"]) else "The kardis test"
     return distributions(
-        f"{summary['title']} (κ = {power_of_ten(summary['log10_kappa'], 3)})",
-        table["category"].tolist(),
+        f"{title} (κ = {power_of_ten(summary['log10_kappa'], 3)})",
+        legible(table["category"].tolist(), "Outcome"),
         {
             "Null": table["null_share"],
             "Closest plausible": table["closest_plausible"],
@@ -89,3 +98,15 @@ def simulation(results: Results) -> Figure:
     axes[0].axhline(100 * alpha, color=GREY, linestyle=":", label=f"α = {alpha:g}")
     legend_below(figure, axes[0])
     return figure
+
+
+def save_figures(results: Results, folder: Path) -> None:
+    if results.studies:
+        titles = "".join(study.drawn_title for study in results.studies.values())
+        save(partial(correlations, results), folder / "correlations", titles)
+    if results.cases:
+        save(partial(simulation, results), folder / "simulation")
+    for name in results.cases:
+        entry = results.config["cases"][name]
+        names = "".join([entry.get("title", name), *entry["categories"]])
+        save(partial(case, results, name), folder / "kardis" / slug(name), names)

@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, validators
 
 from prebias.errors import InputError, nearest
+from prebias.research.replication.papers import CASES, papers_datasets
 from prebias.research.study.splits import minority_share
 
 Config = Mapping[str, Any]
@@ -21,6 +22,15 @@ _Validator = validators.extend(
         }
     ),
 )
+
+
+def chosen_cases(config: Config) -> list[str]:
+    """`audit.cases`. Left null, it is the paper's five, unless only other datasets are studied."""
+    if config["audit"]["cases"] is not None:
+        return config["audit"]["cases"]
+    if config["study"]["datasets"] and not papers_datasets(config):
+        return []
+    return [name for name in CASES if name in config["cases"]]
 
 
 def _schema_faults(config: Config, schema: Config) -> Iterator[str]:
@@ -93,7 +103,7 @@ def check_config(config: Config, schema: Config) -> None:
     faults = list(_schema_faults(config, schema)) or [
         *_split_faults(config["study"]["splits"]),
         *_selection_faults("study.datasets", config["study"]["datasets"], config["datasets"]),
-        *_selection_faults("audit.cases", config["audit"]["cases"], config["cases"]),
+        *_selection_faults("audit.cases", config["audit"]["cases"] or [], config["cases"]),
         *_selection_faults(
             "checks.screen.datasets", config["checks"]["screen"]["datasets"], config["datasets"]
         ),

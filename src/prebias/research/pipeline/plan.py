@@ -1,66 +1,62 @@
-"""The files that a config calls for.
+"""The costly files that a config calls for.
 
-Costly files live under `work/`, at paths that hold a hash of all that decides their content.
-They are never stale, and configs share them. Each cheap stage instead depends on a small file
-of its settings, which is rewritten when they or the stage's code change.
+They live under `work/`, at paths that hold a hash of all that decides their content. So they
+are never stale, and configs share them. Making a plan writes nothing.
 """
 
 import csv
-import json
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from prebias.errors import InputError
-from prebias.files import read_json, write_text
-from prebias.research.pipeline.config import Config
-from prebias.research.pipeline.fingerprints import code, contents, digest, installed, slug
+from prebias.files import read_json
+from prebias.research.pipeline.code import code_hash
+from prebias.research.pipeline.config import Config, chosen_cases
+from prebias.research.pipeline.fingerprints import contents, digest, installed, slug
 
-_LOADING_CODE = (
-    "research/data/catalogue.py",
-    "research/data/datasets.py",
-    "reading/idx.py",
-    "seeds.py",
+# These word, move or draw things. An edit to them is no reason to train or simulate again.
+_NO_NUMBERS = (
+    "errors.py",
+    "files.py",
+    "reading/limits.py",
+    "report",
+    "research/data/fetch.py",
+    "research/pipeline",
 )
-_OWN_DATA_CODE = (
-    "research/data/own.py",
-    "reading",
-    "columns",
-    *(
-        f"screening/{name}.py"
-        for name in ("features", "labelled", "labels", "leaks", "preparing", "scaling")
-    ),
-)
-_TRAINING_CODE = [
-    f"research/study/{name}.py" for name in ("design", "network", "splits", "training")
-]
 _TRAINING_KEYS = ("seed", "repeats", "training_size", "minority", "model")
 _NOT_CONTENT = ("title", "class_names", "max_pairs")
+_CLUSTER_SHARDS = 9  # With 2 datasets and 6 splits: 108 jobs of 20 models.
+_CHECKED_OUTCOMES = (2, 3, 10)
+
+
+def _tensorflow() -> str | None:
+    return installed("tensorflow-cpu") or installed("tensorflow")
+
+
+def _class_ids(entry: Config) -> list[str]:
+    """`classes` as the data spells them, where the config uses the names in `class_names`."""
+    ids = {name: str(index) for index, name in enumerate(entry.get("class_names", []))}
+    classes = [str(name) for name in entry["classes"]]
+    return [name if name in ids.values() else ids.get(name, name) for name in classes]
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    """`scripts` is the folder that holds a script for each rule."""
+
+    def __init__(self, config: Config, scripts: Path) -> None:
+        self.config, self.scripts = config, scripts
         self.study = config["study"]
         self.results = Path(config["results"]).as_posix()
         self.names = {slug(name): name for name in config["datasets"]}
         self.datasets = [slug(name) for name in self.study["datasets"]]
-        self.cases = {slug(name): name for name in config["audit"]["cases"]}
+        self.cases = {slug(name): name for name in chosen_cases(config)}
         self.tables = {slug(name): entry for name, entry in config["audit"]["tables"].items()}
-        self.training = {key: self.study[key] for key in _TRAINING_KEYS}
-        self.training["model"] = dict(sorted(self.study["model"].items()))
         self.scratch = f"work/runs/{slug(self.results)}"
         self._keys: dict[str, str] = {}
 
-    def check_writable(self) -> None:
-        """Fail now, and not after the training, if results cannot be saved."""
-        for folder in (self.results, "work"):
-            try:
-                write_text(probe := Path(folder, f".{os.getpid()}.partial"), "")
-            except InputError as error:
-                raise InputError(f"The output folder {folder} is not writable. {error}") from error
-            probe.unlink()
+    def costly_code(self, rule: str, *unused: str) -> str:
+        return code_hash(self.scripts / f"{rule}.py", (*_NO_NUMBERS, *unused))
 
     def entry(self, dataset: str) -> Config:
         return self.config["datasets"][self.names[dataset]]
@@ -73,15 +69,20 @@ class Plan:
         wanted = [entry[key] for key in ("file", "test_file") if key in entry] or sorted(files)
         return {f"work/downloads/{entry['source']}/{name}": files[name] for name in wanted}
 
+    def case_downloads(self) -> list[str]:
+        cases = [self.config["cases"][name] for name in self.cases.values()]
+        return sorted({path for case in cases for path in self.hashes(case)})
+
     def downloads(self) -> list[str]:
-        entries = [self.entry(dataset) for dataset in self.datasets]
-        entries += [self.config["cases"][name] for name in self.cases.values()]
-        return sorted({path for entry in entries for path in self.hashes(entry)})
+        files = {path for dataset in self.datasets for path in self.hashes(self.entry(dataset))}
+        return sorted(files.union(self.case_downloads()))
 
     def content(self, dataset: str) -> dict[str, Any]:
         """All the settings that decide a dataset's arrays."""
         entry = self.entry(dataset)
         content = {key: entry[key] for key in sorted(entry) if key not in _NOT_CONTENT}
+        if "classes" in entry:
+            content["classes"] = sorted(set(_class_ids(entry)))
         if "file" in entry or "bundled" in entry:
             content["seed"] = self.study["seed"]
         return content | {"hashes": self.hashes(entry)}
@@ -92,19 +93,28 @@ class Plan:
             own = [entry[key] for key in ("file", "test_file") if key in entry]
             self._keys[dataset] = digest(
                 self.content(dataset),
-                code(*_LOADING_CODE, *(_OWN_DATA_CODE if own else [])),
+                self.costly_code("prepare_dataset", *([] if own else ["research/data/own.py"])),
                 [contents(path) for path in own if not entry.get("source")],
             )
         return f"work/datasets/{dataset}/{self._keys[dataset]}.npz"
+
+    def _training(self) -> dict[str, Any]:
+        training = {key: self.study[key] for key in _TRAINING_KEYS}
+        return training | {"model": dict(sorted(self.study["model"].items()))}
+
+    def design(self, dataset: str) -> dict[str, Any]:
+        """What a job needs to know to draw a dataset's pairs and models."""
+        max_pairs = self.entry(dataset).get("max_pairs")
+        return {"name": self.names[dataset], "max_pairs": max_pairs, **self._training()}
 
     def recipe(self, dataset: str) -> str:
         """A hash of all that decides a dataset's models, apart from the split."""
         return digest(
             self.prepared(dataset),
             self.entry(dataset).get("max_pairs"),
-            self.training,
-            code(*_TRAINING_CODE),
-            installed("tensorflow-cpu") or installed("tensorflow"),
+            self._training(),
+            self.costly_code("train"),
+            _tensorflow(),
         )
 
     def models(self, dataset: str) -> str:
@@ -128,16 +138,17 @@ class Plan:
         whole = set(rows.values()) == {each}
         return set(rows) if whole and set(rows) != set(self.study["splits"]) else set()
 
-    def model_files(self, dataset: str, *, reuse: bool) -> list[str]:
+    def model_files(self, dataset: str, *, reuse: bool, cluster: bool = False) -> list[str]:
         """The per-job files that make up `models.csv`. Finished ones count, however sharded."""
         files = []
         reusable = self._reusable_splits(dataset) if reuse else set()
+        planned = self.study["shards"] or (_CLUSTER_SHARDS if cluster else 1)
         for split in self.study["splits"]:
             folder = Path("work/models", dataset, self.recipe(dataset), split.replace("/", "-"))
             started = sorted(int(path.stem[5:]) for path in folder.glob("1-of-*.csv"))
             shardings = [
                 [folder / f"{shard}-of-{shards}.csv" for shard in range(1, shards + 1)]
-                for shards in (self.study["shards"], *started)
+                for shards in (planned, *started)
             ]
             options = [*shardings, [folder / "reused.csv"]] if reuse else []
             finished = [paths for paths in options if all(path.exists() for path in paths)]
@@ -145,24 +156,37 @@ class Plan:
             files += finished[0] if finished else wanted
         return [path.as_posix() for path in files]
 
+    def screen_check(self, dataset: str) -> dict[str, Any]:
+        repeats = self.config["checks"]["screen"]["repeats"]
+        design = {key: self.design(dataset)[key] for key in ("name", "seed", "model")}
+        return design | {"repeats": repeats}
+
+    def screen_check_files(self) -> list[str]:
+        code, files = self.costly_code("screen_and_train"), []
+        for dataset in map(slug, self.config["checks"]["screen"]["datasets"]):
+            key = digest(self.prepared(dataset), self.screen_check(dataset), code, _tensorflow())
+            files.append(f"work/checks/screen/{dataset}/{key}.csv")
+        return files
+
+    def audit_check(self) -> dict[str, Any]:
+        simulation = dict(sorted(self.config["checks"]["audit"].items()))
+        return {"alpha": self.config["audit"]["alpha"], **simulation}
+
+    def audit_check_files(self) -> list[str]:
+        key = digest(self.audit_check(), self.costly_code("simulate_audits"))
+        return [f"work/checks/audit/{outcomes}/{key}.csv" for outcomes in _CHECKED_OUTCOMES]
+
     def used_config(self) -> dict[str, Any]:
         """The config without what cannot change a result: paths, shards, and unused entries."""
         config = self.config
         datasets = {name: config["datasets"][name] for name in self.study["datasets"]}
         cases = {name: config["cases"][name] for name in self.cases.values()}
         used = {e.get("source") for e in (*datasets.values(), *cases.values()) if self.hashes(e)}
+        audit = {key: value for key, value in config["audit"].items() if key != "tables"}
         return {
             "study": {key: value for key, value in self.study.items() if key != "shards"},
-            "audit": {key: value for key, value in config["audit"].items() if key != "tables"},
+            "audit": audit | {"cases": list(cases)},
             "datasets": datasets,
             "cases": cases,
             "sources": {name: entry for name, entry in config["sources"].items() if name in used},
         }
-
-    def settings(self, stage: str, modules: tuple[str, ...], **values: Any) -> str:
-        """The path of a stage's settings, rewritten if they or the code in `modules` changed."""
-        path = Path(self.scratch, "settings", f"{stage}.json")
-        text = json.dumps({**values, "code": code("files.py", "seeds.py", *modules)})
-        if not path.exists() or path.read_text("utf-8") != text:
-            write_text(path, text)
-        return path.as_posix()

@@ -14,7 +14,7 @@ def _classes(plan: Plan, dataset: str) -> int | None:
     """None for a table that is yet to be downloaded."""
     entry = plan.entry(dataset)
     if "classes" in entry:
-        return len(set(map(str, entry["classes"])))
+        return len(plan.content(dataset)["classes"])
     if Path(plan.prepared(dataset)).exists():
         from prebias.research.data.datasets import Dataset
 

@@ -1,122 +1,56 @@
-"""Set every published claim against this run, unless the run is not the papers'."""
+"""Set every published claim against this run, and judge it if the run is the paper's."""
 
 import csv
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from prebias.research.replication.verdict import NOT_JUDGED, verdict
+from prebias.research.replication.verdict import DIFFERS, NOT_JUDGED, allowed, verdict
 from prebias.research.study.intervals import Estimate
-from prebias.research.study.splits import minority_share
 
-STUDY, KARDIS = "Schneider 2019", "Yik 2022"
-
-# Kept apart from config/config.yaml, which users edit.
-_SPLITS = ("50/50", "45/55", "40/60", "35/65", "30/70", "25/75")
-_SETTINGS = {"repeats": 4, "training_size": "fixed", "minority": "alternate"}
-_MODEL = {
-    "hidden_units": 512,
-    "dropout": 0.2,
-    "learning_rate": 0.001,
-    "batch_size": 32,
-    "max_epochs": 20,
-    "patience": 0,
-}
-_DATASETS = ("mnist", "fashion-mnist")
-_ALPHA = 0.05
-_COMPAS = {
-    "source": "compas",
-    "outcome": "score_text",
-    "group": "race",
-    "tested": "African-American",
-}
-_CAUCASIAN = _COMPAS | {"reference": "Caucasian"}
-_ADULT = {"source": "adult", "outcome": "income", "group": "sex", "tested": "Female"}
-_CASES: dict[str, Any] = {
-    "adult": _ADULT | {"reference": "Male"},
-    "compas": _CAUCASIAN,
-    "compas-battery": {**_CAUCASIAN, "where": ["c_charge_desc=Battery"]},
-    "compas-possession": {
-        **_CAUCASIAN,
-        "where": ["c_charge_desc~Possession", "c_charge_desc!~Aggravated"],
-    },
-    "compas-uniform": {**_COMPAS, "weights": [1, 1, 1]},
-}
+COLUMNS = (
+    *("paper", "claim", "published", "replicated", "low", "high", "verdict", "stated"),
+    *("statistic", "subject", "detail", "note", "headline"),
+    *("other_low", "other_high", "other_verdict"),
+)
 
 
-def _without(entry: Mapping[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in entry.items() if key not in keys}
+class Statistics(Protocol):
+    """Has a method for each statistic of one paper, which takes a claim's subject and detail."""
+
+    def covers(self, subject: str, detail: str) -> bool:
+        """Whether the run holds what a claim is about."""
 
 
-def _study_differences(config: Mapping[str, Any]) -> Iterator[str]:
-    study = config["study"]
-    for name in _DATASETS:
-        if name not in study["datasets"]:
-            yield f"{name} was not run"
-        elif _without(config["datasets"][name], "title", "class_names") != {"source": name}:
-            yield f"datasets.{name} is altered"
-    if set(map(minority_share, study["splits"])) != set(map(minority_share, _SPLITS)):
-        yield f"the splits are {', '.join(study['splits'])}"
-    for settings, papers in ((study, _SETTINGS), (study["model"], _MODEL)):
-        for key, value in papers.items():
-            if settings[key] != value:
-                yield f"{key} is {settings[key]}, not {value}"
+def published_claims() -> list[dict[str, str]]:
+    with Path(__file__).with_name("published.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
-def _kardis_differences(config: Mapping[str, Any]) -> Iterator[str]:
-    if config["audit"]["alpha"] != _ALPHA:
-        yield f"alpha is {config['audit']['alpha']}, not {_ALPHA}"
-    run = {name: config["cases"][name] for name in _CASES if name in config["audit"]["cases"]}
-    if missing := [name for name in _CASES if name not in run]:
-        yield f"{', '.join(missing)} {'was' if len(missing) == 1 else 'were'} not run"
-    if any("counts" in case for case in run.values()):
-        yield "counts come from the config and not from the raw files"
-    for name, case in run.items():
-        keys = ("title", "columns", "categories", "counts", "reference_counts")
-        if _without(case, *keys) != _CASES[name]:
-            yield f"cases.{name} is altered"
-
-
-def differences(config: Mapping[str, Any]) -> dict[str, list[str]]:
-    """For each paper, how this config departs from it. Seeds and shards do not count."""
-    return {STUDY: list(_study_differences(config)), KARDIS: list(_kardis_differences(config))}
+def judged(claim: Mapping[str, str], statistics: Statistics, departures: list[str]) -> dict:
+    """A row of `claims.csv`. `departures` says how the config differs from the paper's."""
+    estimate = Estimate(math.nan)
+    if not departures or statistics.covers(claim["subject"], claim["detail"]):
+        estimate = getattr(statistics, claim["statistic"])(claim["subject"], claim["detail"])
+    values = allowed(claim["kind"], claim["published"])
+    result, note, other = verdict(estimate.low, estimate.high, values), claim["remark"], ""
+    if departures:
+        result = NOT_JUDGED
+        note = f"The config differs from the paper's: {'; '.join(departures)}."
+    elif result == DIFFERS and not note:
+        note = "The reason is not known."
+    elif not math.isnan(estimate.other_low):
+        other = verdict(estimate.other_low, estimate.other_high, values)
+    row = {**claim, **estimate.rounded("replicated"), "published": values.published}
+    row |= {"verdict": result, "note": note, "other_verdict": other}
+    return {name: row[name] for name in COLUMNS}
 
 
 def claim_rows(
-    statistics: Mapping[str, object], departures: Mapping[str, list[str]]
+    statistics: Mapping[str, Statistics], departures: Mapping[str, list[str]]
 ) -> Iterator[dict[str, Any]]:
-    """The rows of `claims.csv`, from each paper's statistics and the config's departures."""
-    with Path(__file__).with_name("published.csv").open(encoding="utf-8", newline="") as file:
-        claims = list(csv.DictReader(file))
-    for claim in claims:
-        statistic = getattr(statistics[claim["paper"]], claim["statistic"])
-        try:
-            estimate = statistic(claim["subject"], claim["detail"])
-        except KeyError:
-            estimate = Estimate(math.nan)
-        low, high = float(claim["range_low"] or "-inf"), float(claim["range_high"] or "inf")
-        result, note = verdict(estimate, claim["kind"], low, high), claim["remark"]
-        if departed := departures[claim["paper"]]:
-            result, note = (
-                NOT_JUDGED,
-                f"The config differs from the paper's: {'; '.join(departed)}.",
-            )
-        elif result == NOT_JUDGED:
-            note = "undefined"
-        yield {
-            "paper": claim["paper"],
-            "claim": claim["claim"],
-            "published": float(claim["published"] or "nan"),
-            **dict(
-                zip(
-                    ("replicated", "low", "high"),
-                    (round(float(x), 7) for x in estimate),
-                    strict=True,
-                )
-            ),
-            "verdict": result,
-            "stated": claim["stated"],
-            **{key: claim[key] for key in ("statistic", "subject", "detail")},
-            "note": note,
-        }
+    """A row for each claim of the papers that `statistics` holds."""
+    for claim in published_claims():
+        if (paper := claim["paper"]) in statistics:
+            yield judged(claim, statistics[paper], departures[paper])

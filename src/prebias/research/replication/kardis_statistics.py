@@ -14,13 +14,11 @@ from prebias.stats.kardis.statistic import LN_10, kardis_test
 _MINUTE = 60
 
 
-def _exact(value: float) -> Estimate:
-    """Arithmetic on a whole published dataset has no sampling error."""
-    return Estimate(float(value), float(value), float(value))
-
-
 class KardisStatistics:
-    """Each method takes a claim's subject and detail. A KeyError means that it was not run."""
+    """Each method takes a claim's subject and detail.
+
+    Arithmetic on a whole published dataset has no sampling error, so most values are exact.
+    """
 
     def __init__(
         self, cases: pd.DataFrame, distributions: pd.DataFrame, simulation: pd.DataFrame
@@ -32,24 +30,29 @@ class KardisStatistics:
         }
         self.simulation = simulation
 
+    def covers(self, case: str, category: str) -> bool:
+        if not case:
+            return True
+        return case in self.cases and (not category or category in self.shares[case].index)
+
     def log10_kappa(self, case: str, _: str) -> Estimate:
-        return _exact(self.cases[case]["log10_kappa"])
+        return Estimate.exact(self.cases[case]["log10_kappa"])
 
     def log10_boost(self, case: str, _: str) -> Estimate:
-        return _exact(self.cases[case]["log10_boost"])
+        return Estimate.exact(self.cases[case]["log10_boost"])
 
     def rows(self, case: str, _: str) -> Estimate:
-        return _exact(self.cases[case]["rows"] + self.cases[case]["reference_rows"])
+        return Estimate.exact(self.cases[case]["rows"] + self.cases[case]["reference_rows"])
 
     def null_share(self, case: str, category: str) -> Estimate:
-        return _exact(self.shares[case]["null_share"][category])
+        return Estimate.exact(self.shares[case]["null_share"][category])
 
     def closest_plausible(self, case: str, category: str) -> Estimate:
-        return _exact(self.shares[case]["closest_plausible"][category])
+        return Estimate.exact(self.shares[case]["closest_plausible"][category])
 
     def raised_share(self, case: str, category: str) -> Estimate:
         shares = self.shares[case].loc[category]
-        return _exact(100 * (shares["closest_plausible"] - shares["null_share"]))
+        return Estimate.exact(100 * (shares["closest_plausible"] - shares["null_share"]))
 
     def _worst_false_alarms(self, *, estimated: bool) -> Estimate:
         table = self.simulation
@@ -70,7 +73,7 @@ class KardisStatistics:
         if not len(nearer):
             return Estimate(math.nan)
         boosts = (xlogy(x, nearer) - xlogy(x, p)).sum(axis=1) / LN_10
-        return _exact(np.mean(boosts < self.cases[case]["log10_boost"]))
+        return Estimate.exact(np.mean(boosts < self.cases[case]["log10_boost"]))
 
     def fast_enough(self, *_: str) -> Estimate:
         done = []
@@ -78,4 +81,4 @@ class KardisStatistics:
             start = time.process_time()
             kardis_test(shares["count"], shares["null_weight"])
             done.append(time.process_time() - start < _MINUTE)
-        return _exact(sum(done) / len(done) if done else math.nan)
+        return Estimate.exact(sum(done) / len(done))

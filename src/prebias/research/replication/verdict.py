@@ -1,30 +1,58 @@
-"""The verdict rule. It was written before any claim was set against a result."""
+"""The verdict rule. A wide interval can leave a claim undecided, but can never pass it."""
 
 import math
+from decimal import Decimal
+from typing import NamedTuple
 
-from prebias.research.study.intervals import Estimate
-
-REPRODUCED, SAME_DIRECTION, NOT_REPRODUCED = "reproduced", "same direction", "not reproduced"
-NOT_JUDGED = "not judged"
+REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED = "reproduced", "inconclusive", "not reproduced"
+DIFFERS, NOT_JUDGED = "differs", "not judged"
+TOLERANCE = 0.1
 
 RULE = (
-    "A published number stands for a range: one unit of its last digit either way, or what the "
-    "paper's words allow. It is reproduced if our 95% interval meets that range and excludes "
-    "zero, in the same direction if our value only has its sign, and otherwise not reproduced. "
-    "A claim in words sets a bound. It is reproduced if our whole interval keeps to the bound, in "
-    "the same direction if only our value does, and otherwise not reproduced."
+    f"Each claim allows a range of values. A published correlation allows {TOLERANCE} either way, "
+    "and a claim in words sets a bound, such as above zero. The claim is reproduced if our whole "
+    "95% interval lies in that range, not reproduced if none of it does, and otherwise "
+    "inconclusive. A number that is plain arithmetic must agree to its last printed digit, or "
+    "else it differs. This rule and its tolerance were set after the results were known."
 )
 
 
-def verdict(estimate: Estimate, kind: str, low: float, high: float) -> str:
-    """Judge an estimate against a published range (`number`) or bound (`words`)."""
-    if math.isnan(estimate.value):
-        return NOT_JUDGED
-    if kind == "number":
-        meets = estimate.low <= high and estimate.high >= low
-        if meets and estimate.low * estimate.high > 0:
-            return REPRODUCED
-        return SAME_DIRECTION if estimate.value * (low + high) > 0 else NOT_REPRODUCED
-    if low <= estimate.low and estimate.high <= high:
+class Allowed(NamedTuple):
+    """The values that a claim allows. `published` is NaN for a claim in words."""
+
+    published: float
+    low: float
+    high: float
+    exact: bool = False
+
+
+def allowed(kind: str, printed: str) -> Allowed:
+    """From the `kind` and `published` columns of `published.csv`."""
+    value = Decimal(printed)
+    half_digit = Decimal("0.5").scaleb(int(value.as_tuple().exponent))
+    rounding, number = (value, value - half_digit, value + half_digit), float(value)
+    match kind:
+        case "correlation":
+            return Allowed(number, number - TOLERANCE, number + TOLERANCE)
+        case "exact":
+            published, low, high = map(float, rounding)
+            return Allowed(published, low, high, exact=True)
+        case "exact log10":
+            published, low, high = (float(each.log10()) for each in rounding)
+            return Allowed(published, low, high, exact=True)
+        case "above":
+            return Allowed(math.nan, math.nextafter(number, math.inf), math.inf)
+        case "at least":
+            return Allowed(math.nan, number, math.inf)
+        case "at most":
+            return Allowed(math.nan, -math.inf, number)
+    raise ValueError(f"{kind!r} is not a kind of claim.")
+
+
+def verdict(low: float, high: float, claim: Allowed) -> str:
+    """Judge our interval. One that is undefined decides nothing."""
+    if claim.low <= low and high <= claim.high:
         return REPRODUCED
-    return SAME_DIRECTION if low <= estimate.value <= high else NOT_REPRODUCED
+    if high < claim.low or claim.high < low:
+        return DIFFERS if claim.exact else NOT_REPRODUCED
+    return INCONCLUSIVE

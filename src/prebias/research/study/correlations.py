@@ -1,110 +1,76 @@
-"""Correlate each measure with accuracy, as the paper does."""
+"""Correlate a measure with mean scores, as the paper does, with both intervals."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
-from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from prebias.measures.proportionality import proportionality
-from prebias.research.study.intervals import Estimate, correlation_interval, jackknife
-from prebias.research.study.splits import minority_share
-
-PROPORTIONALITY = ("alpha", "entropy", "norm")
-SEPARABILITY = ("centroid_distance", "silhouette", "simplified_silhouette", "forecast")
-SCORES = ("accuracy", "recall_minority", "recall_majority")
-ALL_SPLITS = "all"
+from prebias.research.study.intervals import Estimate, class_errors, training_errors
+from prebias.research.study.scores import Scores
+from prebias.stats.correlation import pearson
 
 
-def joined(models: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Each model with its pair's and its split's measures, and a number for each of those."""
-    splits = []
-    for level, split in enumerate(models["split"].unique()):
-        share = float(minority_share(split))
-        measures = asdict(proportionality([share, 1 - share]))
-        splits.append({"split": split, "level": level, "share": share, **measures})
-    table = models.merge(pairs.assign(pair=range(len(pairs))), on=["class_a", "class_b"])
-    return table.merge(pd.DataFrame(splits), on="split")
+class Correlation(NamedTuple):
+    """The observed r, and draws of the true one on these pairs and on other classes."""
+
+    value: float
+    these: np.ndarray
+    others: np.ndarray
+
+    def estimate(self) -> Estimate:
+        return Estimate.of(*self)
+
+    def lead(self, other: "Correlation", sign: int = 1) -> Estimate:
+        """`sign` times this r, less an independent one, on these pairs."""
+        draws = sign * self.these - np.roll(other.these, 1)
+        return Estimate.of(sign * self.value - other.value, draws)
 
 
-def means_by(table: pd.DataFrame, unit: str, *columns: str) -> list[np.ndarray]:
-    """Each column's mean for each `pair` or each `level` (split) that the table holds."""
-    codes = table[unit].to_numpy()
-    rows = np.bincount(codes)
-    return [
-        np.bincount(codes, table[name].to_numpy())[rows > 0] / rows[rows > 0] for name in columns
-    ]
+def _true_correlations(x: np.ndarray, y: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """For each draw of y's errors, the true r that those errors would turn into the observed.
 
-
-def pearson(x: np.ndarray, y: np.ndarray) -> float:
-    """NaN with fewer than three points, or if either side does not vary."""
-    if len(x) < 3 or min(np.ptp(x), np.ptp(y)) < 1e-12:
-        return math.nan
-    return float(np.corrcoef(x, y)[0, 1])
-
-
-def spearman(x: np.ndarray, y: np.ndarray) -> float:
-    return pearson(*(pd.Series(each).round(12).rank().to_numpy() for each in (x, y)))
-
-
-def correlation(table: pd.DataFrame, measure: str, method: Callable = pearson) -> float:
-    """Proportionality against each split's mean accuracy; separability against each pair's."""
-    unit = "level" if measure in PROPORTIONALITY else "pair"
-    return method(*means_by(table, unit, measure, "accuracy"))
-
-
-def _row(table: pd.DataFrame, measure: str, split: str) -> dict[str, Any]:
-    by_split = measure in PROPORTIONALITY
-    points = table["level" if by_split else "pair"].nunique()
-    statistic = partial(correlation, measure=measure)
-    r = correlation_interval(statistic, table, points=points if by_split else None)
-    repeats = pd.Series([statistic(each) for _, each in table.groupby("repeat")])
-    note = ""
-    if math.isnan(r.value):
-        few = f"fewer than three {'splits' if by_split else 'pairs'}"
-        note = f"undefined: {few if points < 3 else 'accuracy or the measure does not vary'}"
-    return {
-        "measure": measure,
-        "split": split,
-        "points": points,
-        "pearson": r.value,
-        "low": r.low,
-        "high": r.high,
-        "spearman": correlation(table, measure, spearman),
-        "repeat_min": repeats.min(),
-        "repeat_max": repeats.max(),
-        "note": note,
-    }
-
-
-def correlation_rows(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    for measure in (*PROPORTIONALITY, *SEPARABILITY):
-        yield _row(table, measure, ALL_SPLITS)
-    for split, models in table.groupby("split", sort=False):
-        for measure in SEPARABILITY:
-            yield _row(models, measure, str(split))
-
-
-def split_rows(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Each split's mean scores, and their changes from the most even split.
-
-    The interval is for the change: every split has the same pairs, so their differences cancel.
+    y is a part along x and a part across it, and r is the cosine of the angle that they make.
+    Noise moves the first either way, but nearly always lengthens the second. It therefore pulls
+    r towards 0, and r ± a margin would miss.
     """
-    even = table.loc[table["share"].idxmax(), "level"]
+    x, y, errors = (each - each.mean(axis=-1, keepdims=True) for each in (x, y, errors))
+    x = x / max(float(np.linalg.norm(x)), 1e-300)
+    across = y - (y @ x) * x
+    length = max(float(np.linalg.norm(across)), 1e-300)
+    error_along, error_across = errors @ x, errors @ (across / length)
+    elsewhere = np.einsum("ij,ij->i", errors, errors) - error_along**2 - error_across**2
+    left = length**2 - elsewhere
+    true_along = y @ x - error_along
+    true_across = np.where(left < 0, 0, np.maximum(np.sqrt(np.abs(left)) - error_across, 0))
+    return np.cos(np.arctan2(true_across, true_along))
 
-    def change(models: pd.DataFrame, level: int, score: str) -> float:
-        levels, scores = models["level"].to_numpy(), models[score].to_numpy()
-        return float(scores[levels == level].mean() - scores[levels == even].mean())
 
-    for level, models in table.groupby("level"):
-        row = models.iloc[0][["split", "share", *PROPORTIONALITY]].to_dict()
-        row |= models[["train_rows", "epochs", *SCORES]].mean().to_dict()
-        for score in SCORES:
-            estimate: Estimate = jackknife(partial(change, level=level, score=score), table)
-            row |= dict(
-                zip((f"{score}_{end}" for end in ("change", "low", "high")), estimate, strict=True)
-            )
-        yield row
+def over_splits(scores: Scores, measure: np.ndarray) -> Correlation:
+    """The correlation of a measure of each split with that split's mean score.
+
+    It has no interval for other classes: the change from one split to another answers that.
+    """
+
+    def split_means(means: np.ndarray, _: np.ndarray) -> np.ndarray:
+        return means.mean(axis=-2)
+
+    y = split_means(scores.means, scores.pairs)
+    these = _true_correlations(measure, y, training_errors(scores, split_means))
+    return Correlation(float(pearson(measure, y)), these, np.array([math.nan]))
+
+
+def over_pairs(scores: Scores, measure: np.ndarray) -> Correlation:
+    """The correlation of a measure of each pair with that pair's mean score."""
+
+    def pair_means(means: np.ndarray, _: np.ndarray) -> np.ndarray:
+        return means.mean(axis=-1)
+
+    def fisher(means: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        return np.arctanh(pearson(measure[pairs], means.mean(axis=-1)) * (1 - 1e-12))
+
+    y = pair_means(scores.means, scores.pairs)
+    return Correlation(
+        float(pearson(measure, y)),
+        _true_correlations(measure, y, training_errors(scores, pair_means)),
+        np.tanh(fisher(scores.means, scores.pairs) - class_errors(scores, fisher)),
+    )

@@ -1,0 +1,64 @@
+"""The jobs that write into the results folder, and all that decides what each one writes."""
+
+from typing import Any, TypedDict
+
+from prebias.research.pipeline.code import code_hash
+from prebias.research.pipeline.fingerprints import contents, digest
+from prebias.research.pipeline.plan import Plan
+
+_COSTLY = ("measure_pairs", "score_screen", "score_audit", "check_intervals")
+
+
+class Stage(TypedDict):
+    """`key` is a hash of the settings and the code. `name` is the rule, with its subject if any."""
+
+    results: str
+    name: str
+    key: str
+    settings: dict[str, Any]
+
+
+def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
+    config, alpha = plan.config, plan.config["audit"]["alpha"]
+    match rule:
+        case "collect_models":
+            table = {"splits": plan.study["splits"], "recipe": plan.recipe(subject)}
+            return {**table, "entry": plan.entry(subject), **plan.design(subject)}
+        case "measure_pairs":
+            design = {key: plan.design(subject)[key] for key in ("max_pairs", "seed")}
+            return {"dataset": plan.prepared(subject), **design}
+        case "run_cases":
+            cases = {name: config["cases"][name] for name in plan.cases.values()}
+            listed = [[name, case, plan.hashes(case)] for name, case in cases.items()]
+            return {"alpha": alpha, "cases": listed}
+        case "simulate_kardis":
+            return {"alpha": alpha, **config["audit"]["simulation"]}
+        case "audit_table":
+            entry = {"alpha": alpha, **plan.tables[subject]}
+            return {"entry": entry, "contents": contents(entry["file"])}
+        case "analyse":
+            return {"config": plan.used_config(), "tables": sorted(plan.tables)}
+        case "draw_summary" | "write_report":
+            return {"cases": list(plan.cases.values())}
+        case "score_screen":
+            return {"files": plan.screen_check_files()}
+        case "score_audit":
+            return {"files": plan.audit_check_files()}
+        case "check_audit":
+            return {"alpha": alpha}
+        case "check_intervals":
+            return dict(config["checks"]["intervals"])
+        case "draw_study" | "check_screen":
+            return {}
+    raise ValueError(f"{rule} is not a rule that writes results.")
+
+
+def stage(plan: Plan, rule: str, subject: str = "") -> Stage:
+    """A rule's job. Its subject is the dataset or table, for a rule that has a job for each."""
+    settings = _settings(plan, rule, subject)
+    if rule in _COSTLY:
+        code = plan.costly_code(rule)
+    else:
+        code = code_hash(plan.scripts / f"{rule}.py", ["research/pipeline"])
+    name = f"{rule}/{subject}" if subject else rule
+    return Stage(results=plan.results, name=name, key=digest(settings, code), settings=settings)
