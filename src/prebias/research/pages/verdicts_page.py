@@ -121,7 +121,10 @@ def _shortfalls(claims: pd.DataFrame) -> Iterator[Block]:
     lesser = claims.drop(_headlines(claims).index)
     for row in lesser[lesser["verdict"] == NOT_REPRODUCED].to_dict("records"):
         spread = interval(row["low"], row["high"], 3)
-        yield Text(f"Also not reproduced. {row['claim']} is {_ours(row)} ({spread}).", "note")
+        yield Text(
+            f"Not reproduced, of the lesser claims. {row['claim']} is {_ours(row)} ({spread}).",
+            "note",
+        )
     for reason, rows in claims[claims["verdict"] == DIFFERS].groupby("note", sort=False):
         numbers = [f"{c[0]} is {c[2]}, not {c[1]}." for c in map(_cells, rows.to_dict("records"))]
         yield Text(f"Differs. {' '.join(numbers)} {reason}", "note")
