@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from prebias.measures.proportionality import proportionality
-from prebias.research.replication.papers import SHARES
+from prebias.research.replication.papers import EVEN, SHARES, UNEVEN
 from prebias.research.study.experiment import PROPORTIONALITY, Experiment
 from prebias.research.study.intervals import Estimate
 from prebias.research.study.scores import Scores
@@ -22,14 +22,13 @@ from prebias.seeds import generator
 
 _CLASSES, _MANY_CLASSES, _DIMENSIONS = 10, 300, 6
 _SIDES = np.array([0, 1, 0, 1])
-_EVEN, _UNEVEN = SHARES[0], SHARES[-1]
 
 STATISTICS: dict[str, Callable[[Experiment], Estimate]] = {
-    "gain from balance": lambda e: e.change("accuracy", _UNEVEN, _EVEN),
-    "gain from both": lambda e: e.combined_change(_UNEVEN, _EVEN),
+    "gain from balance": lambda e: e.change("accuracy", UNEVEN, EVEN),
+    "gain from both": lambda e: e.combined_change(UNEVEN, EVEN),
     "r over splits": lambda e: e.correlation("alpha").estimate(),
     "r over pairs": lambda e: e.correlation("centroid_distance").estimate(),
-    "r at one split": lambda e: e.at([_EVEN]).correlation("centroid_distance").estimate(),
+    "r at one split": lambda e: e.at([EVEN]).correlation("centroid_distance").estimate(),
     "r of a close forecast": lambda e: e.correlation("forecast").estimate(),
     "lead of one measure": lambda e: e.lead("silhouette", "centroid_distance"),
     "lead of proportionality": Experiment.proportionality_lead,
@@ -67,7 +66,7 @@ def _expected(
     hardness, frailty, bias = rng.normal(size=(3, count))
     own = hardness[a] + hardness[b] + rng.normal(0, 0.5, len(a))
     level = world.typical - world.distance * distance + world.difficulty * own
-    unevenness = (np.subtract(_EVEN, SHARES) / (_EVEN - _UNEVEN)) ** 1.5
+    unevenness = (np.subtract(EVEN, SHARES) / (EVEN - UNEVEN)) ** 1.5
     suffering = world.imbalance * (1 + 1.5 * frailty[classes[:, _SIDES]])
     errors = expit(level[:, None, None] + unevenness[:, None] * suffering[:, None])
     splits = [asdict(proportionality([share, 1 - share])) for share in SHARES]
@@ -120,12 +119,13 @@ def coverage_rows(draws: int, seed: int) -> Iterator[dict[str, Any]]:
             truths.append(_truths(classes, errors, measures))
             study = _experiment(classes, errors + _noise(world, errors, rng), measures)
             found.append([statistic(study) for statistic in STATISTICS.values()])
+        own_truths, estimates = np.array(truths), np.array(found)
         for index, statistic in enumerate(STATISTICS):
-            _, low, high, other_low, other_high = np.array(found)[:, index].T
+            _, low, high, other_low, other_high = estimates[:, index].T
             yield {
                 "world": name,
                 "statistic": statistic,
                 "draws": draws,
-                "these_pairs": _share_held(np.array(truths)[:, index], low, high),
+                "these_pairs": _share_held(own_truths[:, index], low, high),
                 "other_classes": _share_held(overall[index], other_low, other_high),
             }

@@ -1,16 +1,13 @@
 """Check a config before any job runs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from jsonschema import Draft202012Validator, validators
 
 from prebias.errors import InputError, nearest
-from prebias.research.replication.papers import CASES, papers_datasets
+from prebias.research.replication.papers import CASES, Config, papers_datasets
 from prebias.research.study.splits import minority_share
-
-Config = Mapping[str, Any]
 
 # JSON Schema would take 4.0 for an integer and NaN for a number.
 _Validator = validators.extend(

@@ -12,8 +12,9 @@ from typing import Any
 from prebias.errors import InputError
 from prebias.files import read_json
 from prebias.research.pipeline.code import code_hash
-from prebias.research.pipeline.config import Config, chosen_cases
+from prebias.research.pipeline.config import chosen_cases
 from prebias.research.pipeline.fingerprints import contents, digest, installed, slug
+from prebias.research.replication.papers import Config
 
 # These word, move or draw things. An edit to them is no reason to train or simulate again.
 _NO_NUMBERS = (

@@ -13,6 +13,7 @@ Config = Mapping[str, Any]
 STUDY, KARDIS = "Schneider 2019", "Yik 2022"
 SPLITS = ("50/50", "45/55", "40/60", "35/65", "30/70", "25/75")
 SHARES = tuple(float(minority_share(split)) for split in SPLITS)
+EVEN, UNEVEN = max(SHARES), min(SHARES)
 DATASETS = ("mnist", "fashion-mnist")
 
 _SETTINGS = {"repeats": 4, "training_size": "fixed", "minority": "alternate"}

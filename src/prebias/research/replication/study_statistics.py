@@ -7,13 +7,12 @@ import numpy as np
 
 from prebias.measures.proportionality import proportionality
 from prebias.measures.separability import centroid_distances
-from prebias.research.replication.papers import DATASETS, SHARES
+from prebias.research.replication.papers import DATASETS, EVEN, SHARES, UNEVEN
 from prebias.research.study.experiment import Experiment
 from prebias.research.study.intervals import Estimate
 from prebias.research.study.splits import minority_share
 
 _SIZES = (10_000, 20_000, 40_000, 80_000, 160_000)
-_EVEN, _UNEVEN = max(SHARES), min(SHARES)
 
 
 def _work(rows: int) -> int:
@@ -52,10 +51,10 @@ class StudyStatistics:
         return run.correlation("centroid_distance").estimate()
 
     def balance_gain(self, dataset: str, _: str) -> Estimate:
-        return self.runs[dataset].change("accuracy", _UNEVEN, _EVEN).in_points()
+        return self.runs[dataset].change("accuracy", UNEVEN, EVEN).in_points()
 
     def combined_trend(self, dataset: str, _: str) -> Estimate:
-        return self.runs[dataset].combined_change(_UNEVEN, _EVEN).in_points()
+        return self.runs[dataset].combined_change(UNEVEN, EVEN).in_points()
 
     def proportionality_lead(self, dataset: str, _: str) -> Estimate:
         return self.runs[dataset].proportionality_lead()

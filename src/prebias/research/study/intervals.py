@@ -75,9 +75,7 @@ def _shaken(scores: Scores, statistic: Statistic) -> tuple[np.ndarray, np.ndarra
     return (up - down) / 2, ((up + down) / 2 - value).sum(axis=0)
 
 
-def training_errors(scores: Scores, statistic: Statistic) -> np.ndarray:
-    """Draws of how far the noise of training has moved a statistic. NaN without repeats."""
-    parts, bias = _shaken(scores, statistic)
+def _noise_draws(scores: Scores, parts: np.ndarray, bias: np.ndarray) -> np.ndarray:
     if not len(parts) or np.isnan(parts).any():
         return np.full((1, *parts.shape[1:]), math.nan)
     # Welch's degrees of freedom: a few noisy pairs count for less than many alike.
@@ -87,13 +85,18 @@ def training_errors(scores: Scores, statistic: Statistic) -> np.ndarray:
     return bias + _student(parts, max(freedom, 1))
 
 
+def training_errors(scores: Scores, statistic: Statistic) -> np.ndarray:
+    """Draws of how far the noise of training has moved a statistic. NaN without repeats."""
+    return _noise_draws(scores, *_shaken(scores, statistic))
+
+
 def class_errors(scores: Scores, statistic: Statistic) -> np.ndarray:
     """Draws of how far the choice of classes and the noise together have moved a statistic.
 
     The jackknife sees each pair's noise twice, once from each of its classes. So all noise is
     taken out of it, and then added once. NaN with too few classes.
     """
-    noise = _shaken(scores, statistic)[0]
+    noise, bias = _shaken(scores, statistic)
     if not scores.without_each_class:
         return np.full((1, *noise.shape[1:]), math.nan)
     values = np.array([statistic(scores.means[left], left) for left in scores.without_each_class])
@@ -103,7 +106,7 @@ def class_errors(scores: Scores, statistic: Statistic) -> np.ndarray:
     from_noise = np.square(noise).sum(axis=0) * 2 * (classes - 1) / (classes - 2)
     freedom = classes / 2  # Only so many pairs share no class.
     errors = _student(parts * np.sqrt(np.maximum(1 - from_noise / total, 0)), freedom)
-    return errors + training_errors(scores, statistic)[::-1] if len(noise) else errors
+    return errors + _noise_draws(scores, noise, bias)[::-1] if len(noise) else errors
 
 
 def on_these_pairs(scores: Scores, statistic: Statistic) -> Estimate:

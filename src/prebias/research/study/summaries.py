@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prebias.research.replication.papers import SHARES
+from prebias.research.replication.papers import SHARES, UNEVEN
 from prebias.research.study.experiment import PROPORTIONALITY, SCORES, SEPARABILITY, Experiment
 from prebias.stats.correlation import pearson
 
@@ -19,7 +19,7 @@ def short_shares(table: pd.DataFrame, training_size: str) -> set[float]:
     if training_size != "fixed":
         return set()
     rows = table.groupby("share")["train_rows"].max()
-    reaching = rows[rows.index >= min(SHARES)]
+    reaching = rows[rows.index >= UNEVEN]
     return set(rows.index[rows < (reaching.max() if len(reaching) else math.inf)])
 
 
