@@ -107,7 +107,8 @@ def audit(folder, _):
         options = {"outcome": "approved", "group": "region"}
         frame = table.select(["region", "approved"]).to_pandas()
         ours, theirs = (
-            call(partial(f, frame, **options), 3) for f in (prebias.audit, stock.crosstab)
+            call(partial(f, frame, **options), 3 if rows > 10**5 else 101)
+            for f in (prebias.audit, stock.crosstab)
         )
         yield Row("Audit", "library", size, ours, "pandas and SciPy", theirs)
         crossed = [
@@ -125,6 +126,58 @@ def audit(folder, _):
         config = {"audit": {"cases": [], "tables": {"people": {"file": str(csv), **options}}}}
         ours = snakemake(folder, "results/audit/people/report.html", config=config)
         yield Row("Audit with report", "Snakemake", f"{size}, CSV", ours)
+
+
+def designs(folder, _):
+    """Audits past plain counts: many groups, controls, units, weights and numbers."""
+    rng, path = np.random.default_rng(0), folder / "designs.csv"
+    group, shares = rng.integers(1000, size=200_000), rng.dirichlet([40] * 5, 1000)
+    grade = (rng.random((len(group), 1)) > shares.cumsum(axis=1)[group]).sum(axis=1)
+    pd.DataFrame({"town": [f"T{each}" for each in group], "grade": grade}).to_csv(path, index=False)
+    theirs, size = command(*STOCK, "crosstab", path, "town", "grade", repeats=3), "200,000 rows"
+    for feature, extra in (("Audit", []), ("Audit as JSON", ["--json"])):
+        ours = command(
+            *PREBIAS, "audit", path, "--outcome=grade", "--group=town", *extra, repeats=3
+        )
+        yield Row(
+            feature,
+            "command",
+            f"{size}, 1,000 groups, five outcomes",
+            ours,
+            "pandas and SciPy",
+            theirs,
+        )
+
+    controls = {"outcome": "approved", "within": ["age", "income", "score"]}
+    audits = {  # The options, and the baseline's name, function and arguments.
+        "three controls": (controls, "statsmodels logit", "logit"),
+        "units": ({"outcome": "approved", "unit": "owner"}, "statsmodels", "sandwich", "", "owner"),
+        "survey weights": (
+            {"outcome": "approved", "survey_weight": "income"},
+            *("statsmodels", "sandwich", "income", ""),
+        ),
+        "a numeric outcome": ({"outcome": "income"}, "pandas and SciPy", "pay_gap"),
+    }
+    for rows in (2000, 10**6):
+        frame, size = _people(rows).to_pandas(), f"{rows:,} rows"
+        frame["score"] = rng.normal(600 + 30 * (frame["sex"] == "Male"), 60).round()
+        frame["owner"] = rng.integers(rows // 10, size=rows)
+        frame.to_csv(path, index=False)
+        for name, (options, baseline, function, *arguments) in audits.items():
+            flags = [
+                f"--{key.replace('_', '-')}={value}"
+                for key, values in options.items()
+                for value in np.atleast_1d(values)
+            ]
+            ours = command(*PREBIAS, "audit", path, "--group=sex", *flags, repeats=3)
+            theirs = command(*STOCK, function, path, *arguments, repeats=3)
+            yield Row(f"Audit: {name}", "command", f"{size}, CSV", ours, baseline, theirs)
+            ours = call(partial(prebias.audit, frame, group="sex", **options), 5)
+            theirs = call(partial(getattr(stock, function), frame, *arguments), 5)
+            yield Row(f"Audit: {name}", "library", size, ours, baseline, theirs)
+            for way in ("splines", "arrays") if options is controls and rows > 2000 else ():
+                theirs = call(partial(stock.logit, frame, way), 3)
+                yield Row(f"Audit: {name}", "library", size, ours, f"{baseline}, {way}", theirs)
 
 
 def reading(folder, _):

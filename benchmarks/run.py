@@ -19,6 +19,7 @@ SUITES = {
         features.kardis,
         features.silhouette,
         features.audit,
+        features.designs,
         features.reading,
         features.screen,
         features.scaling,

@@ -93,5 +93,47 @@ def crosstab(table, group, outcome):
     return chi2_contingency(pd.crosstab(groups, table[outcome])).pvalue
 
 
+def logit(table, way="formula"):
+    """The gap by sex, with straight lines for three controls."""
+    import pandas as pd
+    import statsmodels.api as sm
+
+    controls = ["age", "income", "score"]
+    if isinstance(table, str):
+        table = pd.read_csv(table, usecols=["sex", "approved", *controls])
+    table = table.assign(y=(table["approved"] == "yes").astype(float))
+    if way == "arrays":
+        columns = table[controls].assign(female=(table["sex"] == "Female").astype(float))
+        return sm.Logit(table["y"], sm.add_constant(columns)).fit(disp=False).conf_int()
+    terms = [f"bs({name}, df=8)" for name in controls] if way == "splines" else controls
+    return sm.Logit.from_formula(f"y ~ sex + {' + '.join(terms)}", table).fit(disp=False).conf_int()
+
+
+def sandwich(table, weight, unit):
+    """The gap by sex, with a design-based interval."""
+    import pandas as pd
+    import statsmodels.api as sm
+
+    if isinstance(table, str):
+        table = pd.read_csv(
+            table, usecols=[name for name in ("sex", "approved", weight, unit) if name]
+        )
+    y = table["approved"] == "yes"
+    columns = sm.add_constant((table["sex"] == "Female").to_numpy(float))
+    model = sm.WLS(y.to_numpy(float), columns, table[weight].to_numpy() if weight else 1.0)
+    units = {"cov_kwds": {"groups": table[unit].to_numpy()}} if unit else {}
+    return model.fit(cov_type="cluster" if unit else "HC1", **units).conf_int()
+
+
+def pay_gap(table):
+    import pandas as pd
+    from scipy.stats import ttest_ind
+
+    if isinstance(table, str):
+        table = pd.read_csv(table, usecols=["sex", "income"])
+    groups = table.groupby("sex")["income"]
+    return groups.quantile([0.1, 0.5, 0.9]), ttest_ind(*(v for _, v in groups), equal_var=False)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

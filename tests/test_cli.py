@@ -36,9 +36,9 @@ def hostile(tmp_path):
     return tmp_path / "h.csv"
 
 
-def test_json_is_the_library_s_result(command, path, berkeley):
+def test_json_is_the_library_s_result(command, path):
     result = audit(
-        berkeley, outcome="decision", group="gender", weight="applicants", within="department"
+        path, outcome="decision", group="gender", weight="applicants", within="department"
     )
     assert command("audit", path, *OPTIONS, "--within", "department", "--json") == (
         0,
@@ -50,11 +50,25 @@ def test_json_is_the_library_s_result(command, path, berkeley):
 def test_audit_words_and_exit_codes(command, path):
     code, out, _ = command("audit", path, *OPTIONS)
     assert code == 0
-    assert "30.4% v 44.5%" in out
+    assert "30.4% for gender = female, against 44.5% for gender = male" in out
     assert "not proof of its cause" in out
     assert command("audit", path, *OPTIONS, "--fail-on-bias")[0] == 1
     assert command("audit", path, *OPTIONS, "--fail-on-bias", "--where", "department=C")[0] == 0
     assert "Simpson's paradox" in command("audit", path, *OPTIONS, "--within", "department")[1]
+
+
+@pytest.mark.parametrize(
+    ("extra", "code"),
+    [
+        ([], 1),
+        (["--where", "department=C"], 4),
+        (["--where", "department=C", "--min-gap", "15"], 0),
+        (["--min-gap", "20", "--favorable", "admitted"], 0),
+    ],
+)
+def test_a_gate_tells_a_pass_from_an_audit_that_cannot_say(command, path, extra, code):
+    assert command("audit", path, *OPTIONS, "--fail-on-inconclusive", *extra)[0] == code
+    assert command("audit", path, *OPTIONS, "--fail-on-bias", *extra)[0] == code % 4
 
 
 def test_expected_shares_and_edges(command, path):

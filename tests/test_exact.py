@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from prebias.auditing.effects import rates, wilson
+from prebias.auditing.effects import count_limits, rates, wilson
 from prebias.stats import exact, holm
 from prebias.stats.exact import one_sample_test, two_sample_test
 from prebias.stats.stratified import stratified_test
@@ -67,6 +67,18 @@ def test_bound_and_simulation_agree_with_the_exact_answer(counts, reference):
     assert truth.log10 - 1e-9 <= bound.log10 <= max(truth.log10 + 3.5, 0.8 * truth.log10)
     if truth.log10 > -2:
         assert other.log10 == pytest.approx(truth.log10, abs=0.2)
+
+
+@pytest.mark.parametrize("moved", [4, 12, 18, 24])
+def test_a_small_p_is_simulated_as_closely_as_a_large_one(moved, monkeypatch):
+    counts, reference = [30 + moved, 40, 30 - moved, 20], [300, 400, 300, 200]
+    tests = (two_sample_test, reference), (one_sample_test, np.divide(reference, 1200))
+    truths = [test(counts, null) for test, null in tests]
+    monkeypatch.setattr(exact, "_MAX_HALF", 0)
+    for truth, (test, null) in zip(truths, tests, strict=True):
+        result = test(counts, null)
+        assert truth.method == "exact"
+        assert result.log10 == pytest.approx(truth.log10, abs=0.15) or truth.log10 < -9
 
 
 def test_simulated_p_does_not_depend_on_order():
@@ -147,8 +159,8 @@ def test_threshold_is_where_the_flag_flips(logs):
 def test_intervals():
     assert wilson(7, 30) == pytest.approx(stats.binomtest(7, 30).proportion_ci(method="wilson"))
     # Newcombe's (1998) example of 56/70 against 48/80.
-    rate = rates(["y", "n"], np.array([56, 14]), np.array([48, 32]), 0.05, known=False)[0]
+    rate = rates(["y", "n"], *count_limits([[56, 14], [48, 32]], 0.05))[0]
     assert (rate.gap_low, rate.gap_high) == pytest.approx((0.0524, 0.3339), abs=1e-4)
-    rate = rates(["y", "n"], np.array([900, 4100]), np.array([2000, 6000]), 0.05, known=False)[0]
+    rate = rates(["y", "n"], *count_limits([[900, 4100], [2000, 6000]], 0.05))[0]
     katz = stats.contingency.relative_risk(900, 5000, 2000, 8000).confidence_interval()
     assert (rate.ratio_low, rate.ratio_high) == pytest.approx(katz, rel=1e-3)

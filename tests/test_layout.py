@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "auditing": INPUT | {"stats"},
     "screening": INPUT | {"stats", "measures"},
     "report": ANALYSES,
-    "library": ANALYSES | {"report"},
+    "library": ANALYSES | {"report", "__version__"},
     "research": ANALYSES | {"report"},
     "cli": BASE | {"report", "library", "__version__"},
     "__init__": ANALYSES | {"library"},

@@ -86,7 +86,9 @@ def test_numpy_values_work_wherever_python_s_do(table):
         missing=np.int64(18),
         merge_twins=np.True_,
     )
-    plainly = audit(table, outcome="y", group=7, bins={7: 3}, where="x>-1", missing=18)
+    plainly = audit(
+        table, outcome="y", group=7, bins={7: 3}, where="x>-1", missing=18, merge_twins=True
+    )
     assert json.dumps(plain(ours)) == json.dumps(plain(plainly))
     edges = [audit(table, outcome="y", group=7, bins={7: f([30, 50])}) for f in (np.array, list)]
     assert edges[0] == edges[1]

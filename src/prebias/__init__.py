@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from prebias.errors import InputError
 
 if TYPE_CHECKING:
-    from prebias.auditing.effects import Rate
-    from prebias.auditing.findings import Finding
+    from prebias.auditing.effects import Difference, Rate
+    from prebias.auditing.findings import Finding, Group
+    from prebias.auditing.record import Record
     from prebias.columns.ledger import Entry
     from prebias.library.audit import Audit, audit
     from prebias.library.screen import Screening, screen
@@ -15,16 +16,19 @@ if TYPE_CHECKING:
     from prebias.screening.screen import PairMeasures
     from prebias.stats.kardis.statistic import KardisResult, kardis_test
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Audit",
     "ClassForecast",
+    "Difference",
     "Entry",
     "Finding",
+    "Group",
     "InputError",
     "KardisResult",
     "PairMeasures",
     "Rate",
+    "Record",
     "Screening",
     "__version__",
     "audit",
@@ -34,8 +38,9 @@ __all__ = [
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
-    "auditing.effects": ("Rate",),
-    "auditing.findings": ("Finding",),
+    "auditing.effects": ("Difference", "Rate"),
+    "auditing.findings": ("Finding", "Group"),
+    "auditing.record": ("Record",),
     "columns.ledger": ("Entry",),
     "library.audit": ("Audit", "audit"),
     "library.screen": ("Screening", "screen"),

@@ -133,15 +133,27 @@ def audit(
             help="CSV or other delimited text, Parquet, a workbook, JSON Lines, ARFF or Stata."
         ),
     ],
-    outcome: Annotated[str | None, _option("The column of labels or decisions.", "COLUMN")] = None,
+    outcome: Annotated[str | None, _option("Labels, decisions or numbers.", "COLUMN")] = None,
     group: Annotated[
         list[str] | None, _option("Groups to compare. Repeat to cross.", "COLUMN")
+    ] = None,
+    favourable: Annotated[
+        str | None,
+        _option("The outcome that people want.", "VALUE", "--favourable", "--favorable"),
     ] = None,
     reference: Annotated[
         list[str] | None, _option("The group to compare with; by default the largest.", "NAME")
     ] = None,
-    within: Annotated[str | None, _option("Compare inside these strata.", "COLUMN")] = None,
+    within: Annotated[
+        list[str] | None, _option("Compare only rows alike in this. Repeatable.", "COLUMN")
+    ] = None,
+    unit: Annotated[
+        str | None, _option("Who each row is about, if people have several; or none.", "COLUMN")
+    ] = None,
     weight: Annotated[str | None, _option("How many rows each line stands for.", "COLUMN")] = None,
+    survey_weight: Annotated[
+        str | None, _option("Sampling weights, or weights for training.", "COLUMN")
+    ] = None,
     expected: Annotated[
         list[str] | None, _option("Test a column against these shares.", "A=0.4,B=0.6")
     ] = None,
@@ -156,8 +168,12 @@ def audit(
         bool, _switch("--merge-twins", "Join values such as >50K and >50K.")
     ] = False,
     alpha: Annotated[float, _option("The chance of any false flag.", "SHARE")] = 0.05,
+    min_gap: Annotated[float | None, _option("The least gap that matters.", "POINTS")] = None,
     fail_on_bias: Annotated[
         bool, _switch("--fail-on-bias", "Exit 1 if anything is flagged.")
+    ] = False,
+    fail_on_inconclusive: Annotated[
+        bool, _switch("--fail-on-inconclusive", "That, and exit 4 if a gap cannot be ruled out.")
     ] = False,
     as_json: Json = False,
     report: Report = None,
@@ -191,9 +207,13 @@ def audit(
         outcome=outcome,
         group=group,
         reference=reference or None,
+        favourable=favourable,
         within=within,
+        unit=unit,
         weight=weight,
+        survey_weight=survey_weight,
         alpha=alpha,
+        min_gap=min_gap,
         expected={name: _number(share, "--expected") for name, share in shares.items()},
         where=where,
         bins=binning,
@@ -209,7 +229,10 @@ def audit(
         ),
     )
     _show(result, report, as_json=as_json)
-    raise typer.Exit(int(fail_on_bias and result.flagged))
+    if result.flagged and (fail_on_bias or fail_on_inconclusive):
+        raise typer.Exit(1)
+    if result.is_undecided and fail_on_inconclusive:
+        raise typer.Exit(4)
 
 
 @app.command(cls=_Command)
@@ -261,7 +284,7 @@ def screen(
 
 
 def main() -> None:
-    """Exit 2 for bad input, and 3 for a fault of ours: 1 always means a finding."""
+    """Exit 2 for bad input, and 3 for a fault of ours: 1 and 4 are always about findings."""
     from prebias.report.words import printable
 
     # Together a tenth of a short run: idle BLAS threads that spin, and collections during imports.

@@ -81,10 +81,27 @@ rule score_audit:
         "../scripts/score_audit.py"
 
 
+rule simulate_designs:
+    input:
+        receipt=receipt("simulate_designs"),
+    output:
+        f"{RESULTS}/checks/audit/designs.csv",
+    log:
+        f"{LOGS}/simulate_designs.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("simulate_designs"),
+    script:
+        "../scripts/simulate_designs.py"
+
+
 rule check_audit:
     """The audit's false alarms and power, by simulation."""
     input:
         f"{RESULTS}/checks/audit/calibration.csv",
+        f"{RESULTS}/checks/audit/designs.csv",
         receipt=receipt("check_audit"),
     output:
         f"{RESULTS}/checks/audit/README.md",

@@ -67,8 +67,13 @@ properties:
             outcome: {$ref: "#/$defs/text"}
             group: {$ref: "#/$defs/text_or_texts"}
             reference: {type: [string, integer, array], items: {$ref: "#/$defs/label"}}
-            within: {$ref: "#/$defs/text"}
+            favourable: {$ref: "#/$defs/label"}
+            favorable: {$ref: "#/$defs/label"}
+            within: {$ref: "#/$defs/text_or_texts"}
+            unit: {$ref: "#/$defs/text"}
             weight: {$ref: "#/$defs/text"}
+            survey_weight: {$ref: "#/$defs/text"}
+            min_gap: {type: number, exclusiveMinimum: 0, maximum: 100}
             where: {$ref: "#/$defs/text_or_texts"}
             expected: {type: object, additionalProperties: {type: number}}
             bins: {type: object, additionalProperties: {type: [integer, array], items: {type: number}}}

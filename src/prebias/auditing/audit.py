@@ -1,109 +1,120 @@
 """Audit a table for group bias."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from prebias.auditing.comparisons import (
-    check_shares,
-    expected_comparison,
-    group_comparisons,
-    named_references,
-)
+from prebias.auditing import verdicts
+from prebias.auditing.comparisons import check_size, expected_comparison, partitions
 from prebias.auditing.counting import Census
-from prebias.auditing.findings import CLEAR, FLAGGED, TOO_SMALL, AuditFields, Finding
-from prebias.auditing.grouping import Bins
+from prebias.auditing.explanations import explain_when_asked
+from prebias.auditing.findings import FLAGGED, TOO_SMALL, AuditFields, Finding, Group
+from prebias.auditing.from_counts import count_estimates, count_finding
+from prebias.auditing.from_rows import RowTests, expected_finding
+from prebias.auditing.grouping import Grouping
+from prebias.auditing.groups import groups_of
+from prebias.auditing.measures import HIGH, LOW
 from prebias.auditing.missing import uneven_missing
-from prebias.auditing.verdicts import judge
-from prebias.errors import InputError, option
+from prebias.auditing.question import Question
+from prebias.auditing.record import Record
+from prebias.columns.categories import find
+from prebias.errors import InputError, nearest, option
 from prebias.reading.options import Reading
-from prebias.stats.kardis.statistic import check_alpha
-
-MAX_GROUP_COLUMNS = 4
 
 
-@dataclass(frozen=True)
-class Question:
-    """What to audit. `prebias.audit` describes each field."""
+def _favourable(outcome: Grouping, value: str | None) -> tuple[str | None, int | None]:
+    """Its name as the table spells it, and its position among the measures."""
+    if value is None:
+        return None, None
+    names, column = outcome.categories.names, outcome.column.name
+    if outcome.is_quantity:
+        if value.lower() not in (HIGH, LOW):
+            choices = " or ".join(option("favourable", each) for each in (HIGH, LOW))
+            raise InputError(f"{column!r} is compared as a number, so give {choices}.")
+        return value.lower(), -1
+    if (index := find(value, names)) is None:
+        raise InputError(
+            f"No row has the favourable {value!r} in {column}. {nearest(value, names)}"
+        )
+    return names[index], index
 
-    outcome: str | None
-    groups: Sequence[str]
-    references: Sequence[str]
-    within: str | None
-    weight: str | None
-    alpha: float
-    expected: Mapping[str, float]
-    where: Sequence[str]
-    bins: Mapping[str, Bins]
-    merge_twins: bool
 
-    def __post_init__(self) -> None:
-        check_alpha(self.alpha)
-        both = f"{option('outcome')} and {option('group')}"
-        compares = self.outcome and self.groups
-        if not (compares or (self.expected and (self.outcome or self.groups))):
-            raise InputError(f"Give both {both}, or one of them with {option('expected')}.")
-        if not compares and (self.within or self.references):
-            raise InputError(f"{option('reference')} and {option('within')} need both {both}.")
-        if len(self.groups) > MAX_GROUP_COLUMNS:
-            raise InputError(f"The limit is {MAX_GROUP_COLUMNS} group columns, as all are crossed.")
-        if self.expected:
-            check_shares(self.expected)
+def _compare_groups(
+    census: Census, outcome: str, question: Question
+) -> tuple[list[Finding], list[Group], str | None]:
+    """Exact tests wherever counts in strata say all that there is to say."""
+    found, alpha = partitions(census.counts, outcome, question), question.alpha
+    check_size(sum(each.count_tests() for each in found))
+    favourable, place = _favourable(census.groupings[outcome], question.favourable)
+    stratified = census.controls.strata or not question.within
+    exact = census.is_plain and stratified and not census.groupings[outcome].is_quantity
+    row_tests = None if exact or not found else RowTests(census, outcome, favourable, alpha)
+    findings: list[Finding] = []
+    groups: list[Group] = []
+    for partition in found:
+        if row_tests:
+            compared, estimates = row_tests.run(partition)
+        else:
+            compared = [count_finding(each, alpha) for _, each in partition.comparisons()]
+            estimates = count_estimates(partition)
+        findings += compared
+        groups += groups_of(partition, estimates, place, alpha)
+    return findings, groups, favourable
 
 
 def _rank(finding: Finding) -> tuple:
-    gap = finding.total_variation
-    if finding.gaps_within:
-        gap = sum(map(abs, finding.gaps_within.values())) / 2
-    verdict = (FLAGGED, CLEAR, TOO_SMALL).index(finding.verdict)
-    return verdict, not any(each.flagged for each in finding.strata), -round(gap, 12)
+    gap = verdicts.widest_gap(finding)
+    if not finding.numbers:
+        gap = sum(abs(rate.gap) for rate in finding.judged or finding.rates) / 2
+    in_strata = any(each.flagged for each in finding.strata)
+    return not finding.flagged, finding.verdict == TOO_SMALL, not in_strata, -round(gap, 12)
 
 
-def run_audit(table: Any, question: Question, reading: Reading) -> AuditFields:
-    outcome, groups, within = question.outcome, question.groups, question.within
-    tested = [outcome, *groups] if outcome else list(groups)
-    strata = [within] if within else []
-    census = Census(
-        table,
-        tested + strata,
-        reading,
-        outcome=outcome,
-        weight=question.weight,
-        where=question.where,
-        bins=question.bins,
-        merge_twins=question.merge_twins,
-    )
-    counts, ledger = census.counts, census.ledger
-    comparisons, tallies, warnings = [], [], []
+def run_audit(table: Any, question: Question, reading: Reading, record: Record) -> AuditFields:
+    question.check()
+    census = Census(table, question, reading)
+    outcome, alpha, ledger = question.outcome, question.alpha, census.ledger
+    findings: list[Finding] = []
+    groups: list[Group] = []
+    tallies, warnings, favourable = [], [], None
     if question.expected:
-        comparisons.append(expected_comparison(counts, tested, question.expected))
-        tallies.append(comparisons[0].columns)
-    if outcome and groups:
-        for name in tested:
-            if len(found := counts.names[name]) < 2:
-                held = f"only {found[0]!r}" if found else "no values"
-                raise InputError(f"The audit is undefined: column {name!r} has {held}.")
-        references = named_references(counts, groups, question.references)
-        comparisons += group_comparisons(counts, outcome, groups, within, references)
-        tallies += [[outcome, group, *strata] for group in groups]
-        warnings = list(uneven_missing(counts, outcome, groups, question.alpha))
-    if not comparisons:
+        comparison = expected_comparison(census.counts, question.tested, question.expected)
+        if census.is_plain:
+            findings.append(count_finding(comparison, alpha))
+        else:
+            findings.append(expected_finding(census, comparison, alpha))
+        tallies.append(comparison.columns)
+    if outcome and question.group:
+        compared, groups, favourable = _compare_groups(census, outcome, question)
+        findings += compared
+        tallies += [[outcome, group, *question.within] for group in question.group]
+        warnings = list(uneven_missing(census.counts, outcome, question.group, alpha))
+    if not findings:
         raise InputError("The audit is undefined: fewer than two groups have an outcome.")
     census.account_for_missing(tallies)
     ledger.add(*warnings)
 
-    findings = sorted(judge(comparisons, question.alpha), key=_rank)
-    tests = [each for finding in findings for each in (finding, *finding.strata)]
+    verdicts.judge(findings, alpha, question.min_gap)
+    if census.is_plain:
+        explain_when_asked(findings, alpha)
+    verdict = verdicts.overall_verdict(findings)
     result = AuditFields(
         outcome=outcome,
-        within=within,
-        alpha=question.alpha,
+        favourable=favourable,
+        within=" & ".join(question.within) or None,
+        controls=list(question.within),
+        unit=census.unit,
+        units=census.count_units(),
+        survey_weight=question.survey_weight,
+        alpha=alpha,
+        min_gap=question.min_gap,
         rows=ledger.rows,
         filtered_out=census.filtered_out,
-        missing={name: counts.missing(name) for name in counts.names},
-        tests=len(tests),
-        flagged=any(each.flagged for each in tests),
-        findings=findings,
+        missing=census.missing,
+        tests=sum(1 + len(each.strata) for each in findings),
+        flagged=verdict == FLAGGED,
+        verdict=verdict,
+        groups=groups,
+        findings=sorted(findings, key=_rank),
+        record=record,
     )
     ledger.account(result)
     return result

@@ -1,18 +1,18 @@
 """Which groups are compared with which, and on what counts."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
-from prebias.auditing.counting import Counts
+from prebias.auditing.counting import STRATUM, Counts
+from prebias.auditing.grouping import crossed_label
+from prebias.auditing.question import Question, check_shares
 from prebias.columns.categories import find
 from prebias.errors import InputError, nearest, option
 
 MAX_TESTS = 20_000
-_SUM_TOLERANCE = 0.0101  # Published shares are rounded.
 
 
 @dataclass(frozen=True)
@@ -28,28 +28,67 @@ class Comparison:
     strata: Sequence[str] = ()
     stratum: str | None = None
     known: bool = False
+    labels: tuple[str, str] | None = None
 
     @property
     def shared(self) -> np.ndarray:
         """The strata that hold both groups."""
         return np.asarray(self.counts.any(axis=1) & self.reference_counts.any(axis=1))
 
+    def inside(self, stratum: str, counts: np.ndarray, reference: np.ndarray) -> "Comparison":
+        return replace(
+            self, counts=counts[None], reference_counts=reference[None], strata=(), stratum=stratum
+        )
+
     def by_stratum(self) -> list["Comparison"]:
         return [
-            Comparison(
-                self.columns,
-                self.group,
-                self.reference,
-                self.outcomes,
-                self.counts[[index]],
-                self.reference_counts[[index]],
-                stratum=self.strata[index],
-            )
+            self.inside(self.strata[index], self.counts[index], self.reference_counts[index])
             for index in (np.flatnonzero(self.shared).tolist() if self.strata else [])
         ]
 
 
-def named_references(
+@dataclass(frozen=True)
+class Partition:
+    """The groups that some columns make. `base` is the position of the reference.
+
+    `members` has each group's code in each column, and `tables` its strata × outcomes.
+    """
+
+    columns: list[str]
+    members: np.ndarray
+    names: list[str]
+    labels: list[str]
+    tables: np.ndarray
+    base: int
+    outcomes: list[str]
+    strata: Sequence[str]
+
+    def count_tests(self) -> int:
+        """One for each comparison, and one for each stratum that it shares with the reference."""
+        filled = self.tables.sum(axis=2) > 0
+        shared = filled[:, filled[self.base]].sum() - filled[self.base].sum()
+        return len(self.names) - 1 + (int(shared) if self.strata else 0)
+
+    def comparisons(self) -> Iterator[tuple[int, Comparison]]:
+        """Each other group's position, and that group against the reference."""
+        for index, name in enumerate(self.names):
+            if index != self.base:
+                yield (
+                    index,
+                    Comparison(
+                        self.columns,
+                        name,
+                        self.names[self.base],
+                        self.outcomes,
+                        self.tables[index],
+                        self.tables[self.base],
+                        self.strata,
+                        labels=(self.labels[index], self.labels[self.base]),
+                    ),
+                )
+
+
+def _named_references(
     counts: Counts, groups: Sequence[str], references: Sequence[str]
 ) -> dict[str, int]:
     """Each column's reference, from names such as `Male` or `sex=Male`."""
@@ -81,55 +120,45 @@ def check_size(tests: int) -> None:
         )
 
 
-def group_comparisons(
-    counts: Counts,
-    outcome: str,
-    groups: Sequence[str],
-    within: str | None,
-    references: Mapping[str, int],
-) -> Iterator[Comparison]:
-    """Each group against its reference, for every column and every intersection of columns."""
-    outcomes = counts.names[outcome]
-    strata = counts.names[within] if within else []
-    for size in range(1, len(groups) + 1):
-        for columns in combinations(groups, size):
-            codes, rows = counts.tally([*columns, outcome, *([within] if within else [])])
-            members, member = np.unique(np.column_stack(codes[:size]), axis=0, return_inverse=True)
-            if len(members) < 2:
-                continue
-            check_size(len(members) * max(len(strata) // 10, 1))
-            tables = np.zeros((len(members), max(len(strata), 1), len(outcomes)), np.int64)
-            tables[member.ravel(), codes[-1] if within else 0, codes[size]] = rows
-            # The largest group among those that match the most named references.
-            matches = (members == [references.get(column, -1) for column in columns]).sum(axis=1)
-            if size == 1 and columns[0] in references and not matches.any():
-                raise InputError(f"The reference in {columns[0]!r} has no rows with an outcome.")
-            base = int(np.lexsort((-tables.sum(axis=(1, 2)), -matches))[0])
-            names = [
-                " & ".join(counts.names[c][i] for c, i in zip(columns, each, strict=True))
-                for each in members
-            ]
-            for index, name in enumerate(names):
-                if index != base:
-                    yield Comparison(
-                        list(columns),
-                        name,
-                        names[base],
-                        outcomes,
-                        tables[index],
-                        tables[base],
-                        strata,
-                    )
+def _partition(
+    counts: Counts, outcome: str, columns: Sequence[str], references: Mapping[str, int]
+) -> Partition | None:
+    size = len(columns)
+    outcomes, strata = counts.names[outcome], counts.names.get(STRATUM, [])
+    codes, rows = counts.tally([*columns, outcome, *([STRATUM] if strata else [])])
+    shape = [len(counts.names[column]) for column in columns]
+    cells, member = np.unique(np.ravel_multi_index(codes[:size], shape), return_inverse=True)
+    if len(cells) < 2:
+        return None
+    check_size(len(cells) * max(len(strata) // 10, 1))
+    members = np.column_stack(np.unravel_index(cells, shape))
+    tables = np.zeros((len(members), max(len(strata), 1), len(outcomes)), np.int64)
+    tables[member, codes[-1] if strata else 0, codes[size]] = rows
+    # The largest group among those that match the most named references.
+    matches = (members == [references.get(column, -1) for column in columns]).sum(axis=1)
+    if size == 1 and columns[0] in references and not matches.any():
+        raise InputError(f"The reference in {columns[0]!r} has no rows with an outcome.")
+    base = int(np.lexsort((-tables.sum(axis=(1, 2)), -matches))[0])
+    spelt = [counts.names[column] for column in columns]
+    values = [[spelt[place][code] for place, code in enumerate(each)] for each in members.tolist()]
+    names = [" & ".join(each) for each in values]
+    labels = [crossed_label(columns, each) for each in values]
+    return Partition(list(columns), members, names, labels, tables, base, outcomes, strata)
 
 
-def check_shares(expected: Mapping[str, float]) -> np.ndarray:
-    shares = np.array(list(expected.values()), float)
-    if not np.all(shares >= 0):
-        raise InputError("Expected shares must be numbers, and not negative.")
-    total = math.fsum(shares)
-    if not any(abs(total / whole - 1) <= _SUM_TOLERANCE for whole in (1, 100)):
-        raise InputError(f"The expected shares sum to {total:g}. They must sum to 1 or to 100.")
-    return shares / total
+def partitions(counts: Counts, outcome: str, question: Question) -> list[Partition]:
+    """One for every group column, and then one for every intersection of columns."""
+    for name in question.tested:
+        if len(values := counts.names[name]) < 2:
+            held = f"only {values[0]!r}" if values else "no values"
+            raise InputError(f"The audit is undefined: column {name!r} has {held}.")
+    references = _named_references(counts, question.group, question.reference)
+    found = (
+        _partition(counts, outcome, columns, references)
+        for size in range(1, len(question.group) + 1)
+        for columns in combinations(question.group, size)
+    )
+    return [each for each in found if each]
 
 
 def expected_comparison(

@@ -1,12 +1,17 @@
 """How large a gap is, with intervals."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from prebias.stats.intervals import wilson
+
+_SPARE_ROWS = 2  # So that no variance vanishes when each stratum has one outcome only.
+
+Limits = Sequence[Sequence[float]]  # For each outcome: its share, and the interval's two ends.
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,53 @@ class Rate:
     ratio_high: float | None
 
 
-def _with_intervals(counts: np.ndarray, alpha: float) -> list[list[float]]:
-    rows = counts.sum()
-    return np.column_stack([counts / rows, *wilson(counts, rows, alpha)]).tolist()
+@dataclass(frozen=True)
+class Difference:
+    """A numeric outcome's mean or quantile in the group and in the reference.
+
+    A gap counts as a share of `scale`: the reference's value, or its mean size if that is more.
+    """
+
+    measure: str
+    value: float
+    reference_value: float
+    gap: float
+    gap_low: float
+    gap_high: float
+    scale: float
+
+
+def rounded(numbers: Any) -> Any:
+    """To eight digits, which hides the last bits that the order of a sum can change."""
+    return np.reshape([float(f"{x:.8g}") for x in np.ravel(numbers)], np.shape(numbers))[()]
+
+
+def limits(shares: np.ndarray, rows: Any, alpha: float) -> list:
+    """Wilson's intervals, for shares that are as precise as if from so many independent rows.
+
+    Each share becomes a list of itself and the two ends.
+    """
+    ends = np.empty((*shares.shape, 3))
+    ends[..., 0] = shares
+    ends[..., 1], ends[..., 2] = wilson(shares * rows, rows, alpha)
+    return ends.tolist()
+
+
+def count_limits(groups: Sequence[np.ndarray], alpha: float) -> list[Limits]:
+    counts = np.array(groups)
+    rows = counts.sum(axis=1, keepdims=True)
+    return limits(counts / rows, rows, alpha)
+
+
+def known_limits(shares: np.ndarray) -> Limits:
+    return [[share] * 3 for share in shares.tolist()]
+
+
+def gap_limits(own: Sequence[float], other: Sequence[float]) -> tuple[float, float, float]:
+    """A gap and its interval, from those of its two parts. For shares, it is Newcombe's."""
+    (p, p_low, p_high), (q, q_low, q_high) = own, other
+    gap = p - q
+    return gap, gap - math.hypot(p - p_low, q_high - q), gap + math.hypot(p_high - p, q - q_low)
 
 
 def _lowest_ratio(top: float, top_low: float, bottom: float, bottom_high: float) -> float:
@@ -39,56 +88,40 @@ def _lowest_ratio(top: float, top_low: float, bottom: float, bottom_high: float)
     return spread / below if below else math.inf
 
 
-def rates(
-    outcomes: list[str], counts: np.ndarray, reference: np.ndarray, alpha: float, *, known: bool
-) -> list[Rate]:
-    """Each outcome's gap (Newcombe's interval) and ratio. `known` shares have no error."""
-    theirs = (
-        [[share] * 3 for share in reference.tolist()]
-        if known
-        else _with_intervals(reference, alpha)
+def rate(outcome: str, own: Sequence[float], other: Sequence[float]) -> Rate:
+    (p, p_low, p_high), (q, q_low, q_high) = own, other
+    low, inverse = _lowest_ratio(p, p_low, q, q_high), _lowest_ratio(q, q_low, p, p_high)
+    return Rate(
+        outcome,
+        p,
+        q,
+        *gap_limits(own, other),
+        ratio=p / q if q else None,
+        ratio_low=low if low < math.inf else None,
+        ratio_high=1 / inverse if inverse else None,
     )
-    result = []
-    for outcome, (p, p_low, p_high), (q, q_low, q_high) in zip(
-        outcomes, _with_intervals(counts, alpha), theirs, strict=True
-    ):
-        low, inverse = _lowest_ratio(p, p_low, q, q_high), _lowest_ratio(q, q_low, p, p_high)
-        result.append(
-            Rate(
-                outcome=outcome,
-                share=p,
-                reference_share=q,
-                gap=p - q,
-                gap_low=p - q - math.hypot(p - p_low, q_high - q),
-                gap_high=p - q + math.hypot(p_high - p, q - q_low),
-                ratio=p / q if q else None,
-                ratio_low=low if low < math.inf else None,
-                ratio_high=1 / inverse if inverse else None,
-            )
-        )
-    return result
+
+
+def rates(outcomes: Sequence[str], own: Limits, other: Limits) -> list[Rate]:
+    return [*map(rate, outcomes, own, other)]
 
 
 def shares_of(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(axis=-1, keepdims=True)
 
 
-def adjusted_gaps(
-    counts: np.ndarray, reference: np.ndarray, alpha: float = 0.05
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each outcome's Mantel–Haenszel gap over strata that hold both groups, and its margin.
+def stratum_weights(counts: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Mantel and Haenszel's, for tables of strata × outcomes whose strata hold both groups."""
+    return shares_of(1 / (1 / counts.sum(axis=1) + 1 / reference.sum(axis=1)))
 
-    The margin adds z²/2 rows to each side of each group, shared among the strata, so that it
-    does not vanish when a stratum has one outcome only.
-    """
-    z = NormalDist().inv_cdf(1 - alpha / 2)
-    sizes = [table.sum(axis=1, keepdims=True) for table in (counts, reference)]
-    weights = 1 / (1 / sizes[0] + 1 / sizes[1])
-    weights /= weights.sum()
-    variance = np.zeros(counts.shape)
-    for table, rows in zip((counts, reference), sizes, strict=True):
-        share = (table + weights * z * z / 2) / (rows + weights * z * z)
-        # The unbiased variance, and the largest possible one for a single row.
-        variance += np.where(rows > 1, share * (1 - share) / np.maximum(rows - 1, 1), 0.25)
-    gaps = shares_of(counts) - shares_of(reference)
-    return (weights * gaps).sum(axis=0), z * np.sqrt((weights**2 * variance).sum(axis=0))
+
+def stratified_limits(counts: np.ndarray, weights: np.ndarray, alpha: float) -> Limits:
+    """One group's shares, averaged over strata. Only the variance inside strata counts."""
+    rows, shares = counts.sum(axis=1, keepdims=True), shares_of(counts)
+    mean = np.clip(weights @ shares, 0, 1)
+    # A single row says nothing of its stratum's variance, which is then taken as the whole's.
+    inside = np.where(rows > 1, shares * (1 - shares) / np.maximum(rows - 1, 1), mean * (1 - mean))
+    row_share = weights**2 @ (1 / rows)
+    spare = _SPARE_ROWS * row_share
+    worth = (mean * (1 - mean) + spare) / (weights**2 @ inside + spare * row_share)
+    return limits(mean, worth, alpha)

@@ -9,7 +9,7 @@ import numpy as np
 from prebias.columns.categories import Categories, case_question, categorise, near_twins
 from prebias.columns.kinds import ID, ID_SHARE, TEXT
 from prebias.columns.ledger import BINNED, NOTED, Entry, Ledger
-from prebias.columns.values import DATE, FEW, NUMBER, Column
+from prebias.columns.values import DATE, FEW, NUMBER, TRUTH, Column
 from prebias.errors import InputError, option
 from prebias.stats.independence import within_lumps
 
@@ -17,8 +17,32 @@ MAX_GROUPS, MAX_OUTCOMES = 1000, 50
 _QUARTILES = 4
 _SURE = 1e-4  # So rare by chance that looking at the outcome adds next to no false flags.
 _AMPLE_ROWS = 10
+_VAGUE = ("other", "none", "unknown", "low", "medium", "high")
 
 Bins = int | Sequence[float] | None
+
+
+def labelled(column: str, value: str) -> str:
+    """A value with its column's name, which a bin has already.
+
+    >>> labelled("afam", "yes"), labelled("age", "30 < age ≤ 50")
+    ('afam = yes', '30 < age ≤ 50')
+    """
+    named = f"{column} ≤ " in value or value.startswith((f"{column} > ", f"{column} = "))
+    return value if named else f"{column} = {value}"
+
+
+def crossed_label(columns: Sequence[str], values: Sequence[str]) -> str:
+    """In an intersection, a word speaks for itself, unless it is a yes or a no.
+
+    >>> crossed_label(["sex", "single", "region"], ["Female", "yes", "4"])
+    'Female & single = yes & region = 4'
+    """
+    parts = []
+    for column, value in zip(columns, values, strict=True):
+        telling = sum(map(str.isalpha, value)) > 2 and value.lower() not in (*TRUTH, *_VAGUE)
+        parts.append(value if telling and len(values) > 1 else labelled(column, value))
+    return " & ".join(parts)
 
 
 def _edge_names(edges: np.ndarray, *, dated: bool) -> list[str]:
@@ -74,8 +98,17 @@ class Grouping:
         self.binned_by_default = bins is None and quantity and column.distinct > FEW
         if bins is None and column.kind in (ID, TEXT):
             raise self._refusal("looks like an ID" if column.kind == ID else "is free text")
+        # A quantity is also used as a number, unless the user chose its bins.
+        declared = column.settled and column.kind == NUMBER
+        numeric = self.binned_by_default or (bins is None and declared)
+        self.is_quantity = numeric and not column.dated
+        self.binned_by_user = bool(bins)
         if bins or self.binned_by_default:
             self.categories = _binned(column, bins or _QUARTILES, self.limit)
+            if is_outcome and self.is_quantity:
+                fact = f"{column.name} is compared as a number. Its shares are by quartiles."
+                entries = [replace(each, fact=fact) for each in self.categories.entries]
+                self.categories = replace(self.categories, entries=entries)
         else:
             self.categories = self._own()
 
@@ -101,6 +134,17 @@ class Grouping:
         """Each row's category, and -1 if it has none."""
         return self.categories.codes[self.column.cells.codes]
 
+    def numbers(self) -> np.ndarray:
+        """Each row's number, and NaN if it has none."""
+        numbers = self.column.numbers().astype(float)
+        if np.isinf(numbers).any():
+            remedy = f"If that means missing, add {option('missing', 'inf')}."
+            raise InputError(f"Column {self.column.name!r} holds an infinite number. {remedy}")
+        return numbers if self.column.cells.by_row else numbers[self.column.cells.codes]
+
+    def label(self, code: int) -> str:
+        return labelled(self.column.name, self.categories.names[code])
+
     def _lost(self, finer: Categories, other: "Grouping", ledger: Ledger) -> bool:
         """Whether the categories hide most of what `finer` ones would show about `other`."""
         shape = len(finer.names) + 1, len(other.categories.names) + 1
@@ -125,6 +169,7 @@ class Grouping:
                 remedy = f"To bin it, add {option('bins', {column.name: 4})}."
                 entries = [*own.entries, Entry(NOTED, column.name, fact, remedy)]
                 self.categories = replace(own, entries=entries)
+                self.binned_by_default = self.is_quantity = False
         elif not self.merge_twins and (question := case_question(column)):
             apart = categorise(column, exact=True)
             if not others or any(self._lost(apart, other, ledger) for other in others):

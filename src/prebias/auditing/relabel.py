@@ -5,8 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from prebias.auditing.effects import adjusted_gaps, shares_of
+from prebias.auditing.effects import shares_of, stratum_weights
 from prebias.stats.rounding import largest_remainder
+
+
+def _gaps(counts: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    return stratum_weights(counts, reference) @ (shares_of(counts) - shares_of(reference))
 
 
 def _level(amounts: np.ndarray, rates: np.ndarray, moves: int) -> np.ndarray:
@@ -43,7 +47,7 @@ def labels_to_change(
     direction = None
     if len(counts) > 1 and counts.shape[1] == 2:
         # Strata that lean against the overall gap are left alone, so the gap can be overshot.
-        direction = adjusted_gaps(counts, reference)[0]
+        direction = _gaps(counts, reference)
         room[excess @ direction <= 0] = 0
     most = int(room.sum())
 
@@ -53,7 +57,7 @@ def labels_to_change(
 
     def far_enough(moves: int) -> bool:
         table = after(moves)
-        overshot = direction is not None and adjusted_gaps(table, reference)[0] @ direction <= 0
+        overshot = direction is not None and _gaps(table, reference) @ direction <= 0
         return overshot or guess(table)
 
     moves = bisect_left(range(most), True, lo=min(1, most), key=far_enough)

@@ -1,116 +1,146 @@
-"""From comparisons to findings: tests, effects and family-wise verdicts."""
+"""From tests and intervals to verdicts, with one chance of a false flag for the whole audit."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from prebias.auditing.comparisons import Comparison, check_size
-from prebias.auditing.effects import adjusted_gaps, rates, shares_of
-from prebias.auditing.findings import FLAGGED, TOO_SMALL, Finding
-from prebias.auditing.relabel import labels_to_change
-from prebias.errors import InputError
-from prebias.stats import holm
-from prebias.stats.exact import PValue, one_sample_test, two_sample_test
-from prebias.stats.kardis.statistic import kardis_test
-from prebias.stats.stratified import stratified_test
+from prebias.auditing.effects import Difference, Rate
+from prebias.auditing.findings import (
+    BY_STRATUM,
+    CLEAR,
+    FLAGGED,
+    INCONCLUSIVE,
+    SLIGHT,
+    TOO_SMALL,
+    Finding,
+)
+from prebias.stats.holm import holm
 
-# A group that is not flagged is too small to judge while a gap this wide cannot be ruled out.
-WIDE_GAP = 0.2
-
-
-def _test(comparison: Comparison, draws: int | None, counts: np.ndarray) -> PValue:
-    """The comparison's test, on these counts of the group in the shared strata."""
-    reference = comparison.reference_counts[comparison.shared]
-    if comparison.known:
-        return one_sample_test(counts[0], reference[0], draws)
-    return stratified_test(counts, reference, draws)
+DEFAULT_GAP = 5.0  # In points, as the user gives it.
+WIDE_GAP = 0.2  # While a gap this wide is possible, a group is too small to judge.
+_RATIO_FLOOR = 0.001  # A gap below this does not matter, whatever its ratio.
+_STRATA_PART = 0.1  # Of alpha. The rest keeps the power of the tests over all strata.
 
 
-def _finding(comparison: Comparison, alpha: float, draws: int) -> Finding:
-    outcomes = comparison.outcomes
-    counts, reference = comparison.counts.sum(axis=0), comparison.reference_counts.sum(axis=0)
-    effects = rates(outcomes, counts, reference, alpha, known=comparison.known)
-    p = _test(comparison, draws, comparison.counts[comparison.shared])
-    finding = Finding(
-        columns=comparison.columns,
-        group=comparison.group,
-        reference=comparison.reference,
-        stratum=comparison.stratum,
-        counts=dict(zip(outcomes, counts.tolist(), strict=True)),
-        reference_counts=dict(zip(outcomes, reference.tolist(), strict=True)),
-        total_variation=sum(abs(rate.gap) for rate in effects) / 2,
-        rates=effects,
-        log10_p=p.log10,
-        method=p.method,
-        largest_gap_possible=max(max(-rate.gap_low, rate.gap_high) for rate in effects),
-    )
-    if comparison.strata:
-        finding.pooled_log10_p = two_sample_test(counts, reference, draws).log10
-        finding.largest_gap_possible = 1.0
-        if comparison.shared.any():
-            _add_gaps_within(finding, comparison, alpha)
-    return finding
+def ratio_that_matters(min_gap: float | None) -> float:
+    """Four fifths, turned over. A wider minimum gap widens it in step."""
+    return 1 + 0.25 * max((min_gap or DEFAULT_GAP) / DEFAULT_GAP, 1)
 
 
-def _add_gaps_within(finding: Finding, comparison: Comparison, alpha: float) -> None:
-    counts = comparison.counts[comparison.shared]
-    reference = comparison.reference_counts[comparison.shared]
-    gaps, margins = adjusted_gaps(counts, reference, alpha)
-    finding.gaps_within = dict(zip(comparison.outcomes, gaps.tolist(), strict=True))
-    finding.largest_gap_possible = min(1.0, float((abs(gaps) + margins).max()))
-    # Two gaps near zero often differ in sign by chance, so one of them must be more than noise.
-    pooled = np.array([rate.gap for rate in finding.rates])
-    unanimous = len(counts) > 1 and np.all((shares_of(counts) - shares_of(reference)) @ pooled < 0)
-    clear = min(finding.log10_p, finding.pooled_log10_p or 0) <= math.log10(alpha)
-    finding.reversal = bool(gaps @ pooled < -1e-12 and (clear or unanimous))
+def relative(gap: Rate | Difference) -> tuple[float, float, float]:
+    """A gap and its interval as shares: of the rows, or of a numeric outcome's size."""
+    scale = gap.scale if isinstance(gap, Difference) else 1
+    return gap.gap / scale, gap.gap_low / scale, gap.gap_high / scale
 
 
-def _explain(
-    finding: Finding, comparison: Comparison, alpha: float, draws: int, threshold: float
-) -> None:
-    """What it would take for a flagged group to be plausible."""
-    shared = comparison.shared
-    finding.labels_to_change = labels_to_change(
-        comparison.counts[shared],
-        comparison.reference_counts[shared],
-        cleared=lambda counts: _test(comparison, draws, counts).log10 > threshold,
-        guess=lambda counts: _test(comparison, None, counts).log10 > threshold,
-    )
-    counts, reference = comparison.counts.sum(axis=0), comparison.reference_counts.sum(axis=0)
-    try:
-        kardis = kardis_test(counts, reference, alpha=alpha)
-    except InputError as error:
-        finding.kardis_note = str(error)
+def sure_size(gap: Rate | Difference) -> float:
+    """The end of the interval that is nearer to no gap, or 0 if it holds that."""
+    _, low, high = relative(gap)
+    return max(low, -high, 0)
+
+
+def possible_size(gap: Rate | Difference) -> float:
+    return max(map(abs, relative(gap)[1:]))
+
+
+def widest_gap(finding: Finding) -> float:
+    """Among those that are more than noise, if any is."""
+    gaps = [each for each in finding.judged if sure_size(each)] or finding.judged
+    return max((abs(relative(gap)[0]) for gap in gaps), default=0)
+
+
+def _ratio_may_matter(rate: Rate, ratio: float) -> bool:
+    lower = (rate.ratio_low or 0) < 1 / ratio and rate.gap_low < -_RATIO_FLOOR
+    higher = (rate.ratio_high or math.inf) > ratio and rate.gap_high > _RATIO_FLOOR
+    return lower or higher
+
+
+def _mostly_unmatched(finding: Finding) -> bool:
+    return (finding.rows_unmatched or 0) > (finding.rows_compared or 0)
+
+
+def _verdict(finding: Finding, min_gap: float | None, alpha: float) -> str:
+    significant = finding.log10_p_adjusted <= math.log10(alpha)
+    matters = (min_gap or DEFAULT_GAP) / 100
+    if significant and (min_gap is None or widest_gap(finding) >= matters - 1e-12):
+        return FLAGGED
+    if any(each.flagged for each in finding.strata):
+        return BY_STRATUM
+    main = finding.judged[:1] if finding.numbers else finding.judged  # Of a number, the mean.
+    if not main or max(map(possible_size, main)) > max(WIDE_GAP, matters):
+        return TOO_SMALL
+    if finding.largest_gap_possible > matters or _mostly_unmatched(finding):
+        return INCONCLUSIVE
+    if significant:
+        return SLIGHT
+    ratio = ratio_that_matters(min_gap)
+    if any(isinstance(each, Rate) and _ratio_may_matter(each, ratio) for each in finding.judged):
+        return INCONCLUSIVE
+    return CLEAR
+
+
+def _leaning(gaps: Sequence[Rate | Difference], pooled: Sequence[Rate | Difference]) -> float:
+    """Above 0 if the gaps point as the pooled ones do. A numeric outcome goes by its mean."""
+    pairs = [(each.gap, other.gap) for each, other in zip(gaps, pooled, strict=True)]
+    return sum(a * b for a, b in (pairs[:1] if isinstance(pooled[0], Difference) else pairs))
+
+
+def _compare_with_pooled(finding: Finding, alpha: float) -> None:
+    """Whether the controls explain a pooled gap, or turn it round: Simpson's paradox."""
+    level, pooled = math.log10(alpha), finding.pooled
+    if not finding.judged or (finding.pooled_log10_p or 0) > level:
         return
-    finding.log10_kappa, finding.log10_boost = kardis.log10_kappa, kardis.log10_boost
-    finding.kardis_note = kardis.note
-    if kardis.closest_plausible:
-        shares = kardis.closest_plausible
-        finding.closest_plausible = dict(zip(comparison.outcomes, shares, strict=True))
+    main = 0 if finding.numbers else int(np.argmax([abs(each.gap) for each in pooled]))
+    within = finding.judged[main]
+    shrunk = max(np.sign(pooled[main].gap) * np.array([within.gap_low, within.gap_high]))
+    gone = finding.log10_p > level and shrunk < abs(pooled[main].gap) / 2
+    finding.explained = bool(gone and not _mostly_unmatched(finding))
+
+    against = [_leaning(each.judged, pooled) < 0 for each in finding.strata]
+    unanimous = all(against) and 2 * 0.5 ** len(against) <= alpha
+    flagged = [
+        is_against for is_against, s in zip(against, finding.strata, strict=True) if s.flagged
+    ]
+    beyond_noise = finding.log10_p <= level or unanimous or (bool(flagged) and all(flagged))
+    finding.reversal = bool(_leaning(finding.judged, pooled) < 0 and beyond_noise)
 
 
-def judge(
-    comparisons: Sequence[Comparison], alpha: float, *, explain: bool = True
-) -> list[Finding]:
-    """A finding for each comparison. They and all their strata are one family of tests."""
-    nested = [[each, *each.by_stratum()] for each in comparisons]
-    tests = [each for group in nested for each in group]
-    check_size(len(tests))
-    draws = holm.draws_for(len(tests), alpha)
-    grouped = [[_finding(each, alpha, draws) for each in group] for group in nested]
-    findings = [finding for group in grouped for finding in group]
-    logs = np.array([finding.log10_p for finding in findings])
-    for index, adjusted in enumerate(holm.holm(logs.tolist())):
-        finding = findings[index]
-        finding.log10_p_adjusted = float(adjusted)
-        finding.flagged = bool(adjusted <= math.log10(alpha))
-        if finding.flagged:
-            finding.verdict = FLAGGED
-            if explain:
-                _explain(finding, tests[index], alpha, draws, holm.threshold(logs, index, alpha))
-        elif finding.largest_gap_possible > WIDE_GAP:
-            finding.verdict = TOO_SMALL
-    for overall, *strata in grouped:
-        overall.strata = strata
-    return [group[0] for group in grouped]
+@dataclass(frozen=True)
+class Family:
+    """Tests that share a `part` of alpha by Holm's method."""
+
+    findings: Sequence[Finding]
+    part: float
+
+
+def families(findings: Sequence[Finding]) -> list[Family]:
+    """Single strata come first, since a finding's verdict can rest on theirs."""
+    if strata := [each for finding in findings for each in finding.strata]:
+        return [Family(strata, _STRATA_PART), Family(findings, 1 - _STRATA_PART)]
+    return [Family(findings, 1.0)]
+
+
+def judge(findings: Sequence[Finding], alpha: float, min_gap: float | None = None) -> None:
+    """Give each finding, and each of its strata, a verdict."""
+    for family in families(findings):
+        adjusted = holm([each.log10_p - math.log10(family.part) for each in family.findings])
+        for finding, log10_p in zip(family.findings, adjusted.tolist(), strict=True):
+            finding.log10_p_adjusted = log10_p
+            finding.largest_gap_possible = max(map(possible_size, finding.judged), default=1.0)
+            finding.verdict = _verdict(finding, min_gap, alpha)
+            finding.flagged = finding.verdict == FLAGGED
+    for finding in findings:
+        if finding.has_controls:
+            _compare_with_pooled(finding, alpha)
+
+
+def overall_verdict(findings: Sequence[Finding]) -> str:
+    """The gravest. An audit is too small to judge only if all of it is."""
+    verdicts = {each.verdict for each in findings}
+    if verdicts & {FLAGGED, BY_STRATUM}:
+        return FLAGGED
+    if verdicts & {TOO_SMALL, INCONCLUSIVE}:
+        return TOO_SMALL if verdicts == {TOO_SMALL} else INCONCLUSIVE
+    return SLIGHT if SLIGHT in verdicts else CLEAR

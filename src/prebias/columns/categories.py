@@ -39,9 +39,10 @@ def key(spelling: str) -> str:
 
 def twin_key(spelling: str) -> str:
     """The key without accents, inner dashes and spaces, or a closing full stop."""
-    text = "".join(
-        c for c in unicodedata.normalize("NFKD", key(spelling)) if not unicodedata.combining(c)
-    )
+    if not (text := key(spelling)).isascii():
+        text = "".join(
+            c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+        )
     text = re.sub(r"(?<=[^\W\d])[-_./]+(?=[^\W\d])|(?<!\d) | (?!\d)", "", text.strip("\"'"))
     return text.rstrip(".,;:") or key(spelling)
 

@@ -20,14 +20,14 @@ CODE, ID, UNIT, TEXT = "code", "ID", "unit", "text"
 ID_VALUES, ID_SHARE = 20, 0.8
 _UNIT_VALUES, _UNIT_SHARE = 50, 0.4
 _MAX_CODES, _ROWS_PER_CODE = 1000, 5
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"\b(id|key|index|idx|no|nr|num|number|row|rownames|(user|customer|patient|row)id)$"
     r"|^(id|unnamed|index level)\b|^$"
 )
 _CODE_NAME = re.compile(r"^(?!.*\bof\b).*\b(zip|zipcode|postcode|postal|plz|fips|(code|id)$)\b")
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """The same words for EmployeeNumber as for employee_number."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name))).lower()
 
@@ -46,7 +46,7 @@ def _identifier(column: Column) -> str | None:
     share = distinct / max(column.rows[column.present].sum(), 1)
     if distinct < ID_VALUES or share < _UNIT_SHARE:
         return None
-    named = bool(_ID_NAME.search(_words(column.name)))
+    named = bool(ID_NAME.search(words_of(column.name)))
     if column.kind == NUMBER and not (named and column.obstacle):
         if (numbers := _whole(column)) is None:
             return None
@@ -82,7 +82,7 @@ def _shaped_as_codes(column: Column) -> str | None:
     """Why these numbers are names all the same, such as postcodes."""
     if column.distinct <= FEW or (numbers := _whole(column)) is None:
         return None
-    if _CODE_NAME.search(_words(column.name)):
+    if _CODE_NAME.search(words_of(column.name)):
         return "its name says so"
     digits = len(f"{numbers.min():.0f}")
     alike = numbers.min() > 0 and digits in (5, 6) and numbers.max() < 10**digits

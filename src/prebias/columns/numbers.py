@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from prebias.reading.arrow import matches, picked, to_floats
 
 _CANDIDATE = r"(?i)^[^\pL\pN]*(\p{Nd}[^\pL]*(e[+-]?\d+)?|inf(inity)?)$"
+_MAY_BE_NUMBER = r"(?i)\d|inf|[^ -~]"  # A quick look, before the thorough one.
 _TIDYING = (
     ("−", "-"),
     (r"^[<>≤≥]=? *|\+$| *[\p{Sc}%] *", ""),
@@ -44,11 +45,13 @@ def parse_numbers(text: pa.Array, decimal: str | None, *, doubtful_point: bool =
     "1,234" alone is ambiguous, and so is "1.234" if `doubtful_point`. A bound, such as "90+" or
     "<5", is read as the nearest float beyond it, so that it falls on its own side of any edge.
     """
+    values = np.full(len(text), np.nan)
+    if len(text) <= _SAMPLE and not matches(text, _MAY_BE_NUMBER).any():
+        return Parsed(values, [])
     if decimal == "." or (decimal is None and not doubtful_point):
         with suppress(pa.ArrowInvalid):
             to_floats(text[:_SAMPLE])  # A failing cast is slow on a long column.
             return Parsed(to_floats(text), [])
-    values = np.full(len(text), np.nan)
     if not (candidates := matches(text, _CANDIDATE)).any():
         return Parsed(values, [])
     tidy = text = pc.utf8_normalize(picked(text, candidates), "NFKC")

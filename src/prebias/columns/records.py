@@ -1,6 +1,7 @@
 """A table loaded for analysis: its columns, and the ledger of its rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from prebias.columns.kinds import decide
 from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.columns.non_records import leave_out_non_records, suspicious
+from prebias.columns.units import Watch, may_name_units
 from prebias.columns.values import NUMBER, Column, named
 from prebias.errors import InputError, option
 from prebias.reading.arrow import to_floats
@@ -20,7 +22,7 @@ from prebias.reading.options import Reading
 from prebias.reading.tables import Table, explained, open_table
 
 MAX_ROWS = 10**9 - 1  # NumPy's hypergeometric sampler goes no further.
-_REREAD_ROWS = 200_000
+_REREAD_ROWS, _REREAD_CELLS = 200_000, 2_000_000
 
 
 def _same(first: Cells, second: Cells) -> bool:
@@ -36,6 +38,7 @@ class Records:
     """One table, or several with the same columns. `sizes` has the rows of each.
 
     Only the `wanted` columns are loaded, unless `features` asks for all but those to `skip`.
+    `watch_ids` makes a later call of `possible_ids` quick.
     """
 
     def __init__(
@@ -47,6 +50,7 @@ class Records:
         weight: str | None = None,
         features: bool = False,
         skip: Sequence[str] = (),
+        watch_ids: bool = False,
     ) -> None:
         self.reading = reading
         self.tables = [open_table(each, [*wanted, *skip], reading) for each in sources]
@@ -61,7 +65,11 @@ class Records:
         for name in reading.types:
             if indices.isdisjoint(locate(name, self.names, self.table.where)):
                 raise InputError(f"{option('types')} names {name!r}, which is not used.")
-        self.cells = self._load(sorted(indices))
+        unread = [index for index in range(len(self.names)) if index not in indices]
+        large = not 0 < self.table.rows <= _REREAD_ROWS  # Text may be: it does not say.
+        watched = [i for i in unread if watch_ids and large and may_name_units(self.names[i])]
+        self._watch, self._unread = Watch(self.table, watched), unread
+        self.cells = self._load(sorted(indices), replace(self.table, batches=self._watch.batches))
         for name, (first, *others) in copies.items():
             if not all(_same(self.cells[first], self.cells.pop(other)) for other in others):
                 raise InputError(
@@ -80,7 +88,7 @@ class Records:
         self.whole = self.cells
         small = sum(self.sizes) <= _REREAD_ROWS
         if small and not features and (weight or suspicious(self.names, self.cells, self.ledger)):
-            self.whole = self._load(range(len(self.names))) | self.cells
+            self.all_columns()
         leave_out_non_records(self.names, self.whole, self.ledger)
 
     def _check_size(self, indices: set[int], *, features: bool) -> None:
@@ -104,17 +112,36 @@ class Records:
             return indices
         return [locate(self.names[index], other.names, other.where)[0] for index in indices]
 
-    def _load(self, indices: Sequence[int]) -> dict[int, Cells]:
+    def _load(self, indices: Sequence[int], first: Table | None = None) -> dict[int, Cells]:
         if not indices:
             raise InputError(f"There are no feature columns in {self.table.where}.")
-        parts = [table.read(self._places(table, indices), self.reading) for table in self.tables]
+        tables = [first or self.table, *self.tables[1:]]
+        parts = [table.read(self._places(table, indices), self.reading) for table in tables]
         self.sizes = [len(part[0].codes) for part in parts]
         if not all(self.sizes):
             raise InputError(f"There are no rows in {self.tables[self.sizes.index(0)].where}.")
         return dict(zip(indices, map(stack, zip(*parts, strict=True)), strict=True))
 
-    def column(self, which: int | str, *, target: bool = False) -> Column:
-        """What a column is, going by the rows that are still in."""
+    def all_columns(self) -> dict[int, Cells]:
+        if len(self.whole) < len(self.names):
+            self.whole = self._load(range(len(self.names))) | self.cells
+        return self.whole
+
+    def possible_ids(self) -> dict[int, Cells]:
+        """The columns with no role: all of a small table's, and of a large one those named as IDs.
+
+        A column that cannot be read is no reason to refuse a table that does not need it.
+        """
+        named = [index for index in self._unread if may_name_units(self.names[index])]
+        small = sum(self.sizes) * len(self._unread) <= _REREAD_CELLS
+        for indices in (self._unread if small else [], named):
+            if wanted := [index for index in indices if not self._watch.unique(index)]:
+                with suppress(InputError):
+                    return self._load(wanted)
+        return {}
+
+    def column(self, which: int | str, *, target: bool = False, kind: str = "") -> Column:
+        """What a column is, going by the rows that are still in, unless its `kind` is given."""
         cells = self.cells[self.positions[which] if isinstance(which, str) else which]
         name = which if isinstance(which, str) else self.names[which]
         if cells.by_row and not are_measurements(to_floats(cells.values)[self.ledger.kept]):
@@ -123,7 +150,8 @@ class Records:
         rows = (
             ledger.people.copy() if cells.by_row else ledger.tally(cells.codes, len(cells.values))
         )
-        return decide(name, cells, rows, self.reading, target=target)
+        reading = replace(self.reading, types={name: kind}) if kind else self.reading
+        return decide(name, cells, rows, reading, target=target)
 
     def _weights(self, name: str) -> Column:
         cells = replace(self.cells[self.positions[name]], doubtful_point=True)  # No count is 1.000.
@@ -138,5 +166,6 @@ class Records:
         if wrong := column.spellings(column.present & ~_are_counts(column.numbers())):
             raise InputError(
                 f"The weight {min(wrong)} in {name!r} is not a count of rows: it must be a "
-                f"whole number from 0 to {MAX_ROWS:,}. The tests do not hold for survey weights."
+                f"whole number from 0 to {MAX_ROWS:,}. If it is a survey weight, use "
+                f"{option('survey_weight', name)} in place of {option('weight')}."
             )

@@ -33,7 +33,7 @@ def several(value: Any) -> list[str]:
 
 def one(value: Any, argument: str) -> str | None:
     if len(values := several(value)) > 1:
-        raise InputError(f"{option(argument)} takes one column, not {len(values)}.")
+        raise InputError(f"{option(argument)} takes one value, not {len(values)}.")
     return values[0] if values else None
 
 

@@ -1,10 +1,13 @@
 """Between Arrow and NumPy. Arrow's own converters import pandas, which triples start-up time."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+_FEW_TEXTS = 50
 
 
 def to_mask(flags: pa.Array) -> np.ndarray:
@@ -21,6 +24,14 @@ def picked(values: pa.Array, mask: np.ndarray) -> pa.Array:
 
 
 def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    """Arrow compiles the pattern at every call, which is most of the time of a small audit.
+
+    Python keeps its compiled patterns, and on printable ASCII the two agree.
+    """
+    if len(text) <= _FEW_TEXTS and "\\p" not in pattern:
+        texts = text.to_pylist()
+        if all(each is not None and each.isascii() and each.isprintable() for each in texts):
+            return np.array([bool(re.search(pattern, each)) for each in texts], bool)
     return to_mask(pc.match_substring_regex(text, pattern))
 
 

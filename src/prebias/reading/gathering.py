@@ -6,6 +6,7 @@ decide nothing. So a column of them is kept as plain floats, with one for each r
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -54,6 +55,10 @@ def _part(run: pa.ChunkedArray, *, measured: bool) -> Cells | np.ndarray:
 def _column(futures: list[Future]) -> Cells:
     parts = [future.result() for future in futures]
     futures.clear()
+    return _joined(parts)
+
+
+def _joined(parts: list) -> Cells:
     if parts and all(isinstance(part, np.ndarray) for part in parts):
         numbers = np.concatenate(parts)
         return Cells(from_numbers(numbers), np.arange(len(numbers), dtype="u4"), by_row=True)
@@ -74,13 +79,14 @@ def gather(
     batches: Iterable[Sequence[pa.Array]], width: int, *, decimal_comma: bool
 ) -> list[Cells]:
     """Each run of rows is taken in while the next is being read."""
+    all_runs = _runs(batches)
+    first = next(all_runs)
+    measured = [_starts_with_measurements(run, decimal_comma=decimal_comma) for run in first]
+    if len(first) == width and width * len(first[0]) < _RUN_ROWS:  # Too little to be worth threads.
+        return [_joined([_part(run, measured=m)]) for run, m in zip(first, measured, strict=True)]
     parts: list[list[Future]] = [[] for _ in range(width)]
-    measured: list[bool] = []
     with ThreadPoolExecutor(2) as pool:
-        for runs in _runs(batches):
-            measured = measured or [
-                _starts_with_measurements(run, decimal_comma=decimal_comma) for run in runs
-            ]
+        for runs in chain([first], all_runs):
             for index, run in enumerate(runs):
                 parts[index].append(pool.submit(_part, run, measured=measured[index]))
         return list(pool.map(_column, parts))

@@ -98,7 +98,8 @@ def _in_memory(names: Iterable[Any], column: Callable[[int], Any], rows: int) ->
 def _frame(source: Any) -> Table:
     import pandas as pd
 
-    frame = source.to_pandas() if hasattr(source, "to_pandas") else pd.DataFrame(source)
+    frame = source.to_pandas() if hasattr(source, "to_pandas") else source
+    frame = frame if isinstance(frame, pd.DataFrame) else pd.DataFrame(frame)
     # A named index, as `groupby` leaves, can be asked for like any column.
     index = [name for name in frame.index.names if name is not None and name not in frame]
     frame = frame.reset_index(index) if index else frame

@@ -11,13 +11,13 @@ _BRIEF_ENTRIES = 12
 
 def more(count: int, noun: str) -> Iterator[Block]:
     if count > 0:
-        yield Text(f"The result in full, as JSON or in Python, has {count:,} more {noun}.", "note")
+        yield Text(f"The result in full, as JSON or in Python, has more {noun}: {count:,}.", "note")
 
 
-def brief(result: Accounted) -> Iterator[Block]:
+def brief(result: Accounted, most: int = _BRIEF_ENTRIES) -> Iterator[Block]:
     """A line for each of the first entries."""
-    yield from (Text(str(entry)) for entry in result.ledger[:_BRIEF_ENTRIES])
-    yield from more(len(result.ledger) - _BRIEF_ENTRIES, "entries in its ledger")
+    yield from (Text(str(entry)) for entry in result.ledger[:most])
+    yield from more(len(result.ledger) - most, "entries in its ledger")
 
 
 def whole(result: Accounted) -> Iterator[Block]:

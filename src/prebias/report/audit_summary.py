@@ -1,179 +1,187 @@
-"""An audit in plain words, for the terminal and the page."""
+"""An audit's tables, and the screenful of them that the command prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from prebias.auditing.effects import Rate
-from prebias.auditing.findings import TOO_SMALL, AuditFields, Finding
+from prebias.auditing.findings import UNDECIDED, AuditFields, Finding, Group
+from prebias.auditing.grouping import labelled
+from prebias.auditing.measures import MEAN
 from prebias.report import account
-from prebias.report.content import Block, Grid, Heading, Text
-from prebias.report.words import counted, number, p_value, percent, points, power_of_ten
+from prebias.report import audit_words as words
+from prebias.report.audit_headline import headline, leading
+from prebias.report.content import REFERENCE, Block, Grid, Text
+from prebias.report.words import amount, counted, number, percent
 
-TERMINAL_ROWS, TERMINAL_DETAILS = 40, 3
+_TERMINAL_ROWS, _TERMINAL_STRATA, _TERMINAL_ENTRIES = 20, 6, 6
+_SHOWN_OUTCOMES = 5
 
-
-def rows(finding: Finding) -> int:
-    return sum(finding.counts.values())
-
-
-def main_rate(finding: Finding) -> Rate:
-    """The outcome with the widest gap. Of two, which share one gap, it is the rarer."""
-    if len(finding.rates) == 2:
-        return min(finding.rates, key=lambda rate: rate.reference_share)
-    return max(finding.rates, key=lambda rate: abs(rate.gap))
+Line = tuple[Group, Finding | None]  # The reference has no finding.
 
 
-def gap(finding: Finding, outcome: str) -> float | None:
-    """The gap that the verdict is about: within strata, if there are any."""
-    if finding.pooled_log10_p is not None:
-        return finding.gaps_within[outcome] if finding.gaps_within else None
-    return next(rate.gap for rate in finding.rates if rate.outcome == outcome)
+def lines_of(audit: AuditFields, most: int | None = None) -> list[Line]:
+    """Single columns before intersections. In each, the reference and then the ranked findings.
+
+    Where not all fit, every single column keeps its reference and its first findings.
+    """
+    ranks = {(*each.columns, each.label): index for index, each in enumerate(audit.findings)}
+    parts: dict[tuple, list[tuple[int, Group]]] = {}
+    for group in audit.groups:
+        rank = -1 if group.is_reference else ranks[(*group.columns, group.label)]
+        parts.setdefault(tuple(group.columns), []).append((rank, group))
+    ordered = [
+        (len(columns), place, (group, None if rank < 0 else audit.findings[rank]))
+        for columns, part in parts.items()
+        for place, (rank, group) in enumerate(sorted(part, key=lambda each: each[0]))
+    ]
+    kept = sorted(range(len(ordered)), key=lambda index: ordered[index][:2])[:most]
+    return [ordered[index][2] for index in sorted(kept)]
 
 
-def title(finding: Finding) -> str:
-    return f"{' & '.join(finding.columns)}: {finding.group} against {finding.reference}"
+def main_outcome(audit: AuditFields) -> str:
+    return words.main_rate(audit, leading_comparison(audit).rates).outcome
 
 
-def headline(audit: AuditFields) -> Text:
-    flagged = sum(finding.flagged for finding in audit.findings)
-    small = sum(finding.verdict == TOO_SMALL for finding in audit.findings)
-    strata = sum(each.flagged for finding in audit.findings for each in finding.strata)
-    about = f" of {audit.outcome}" * bool(audit.outcome) + f" within {audit.within}" * bool(
-        audit.within
-    )
-    text = f"Flagged: {flagged:,} of {counted(len(audit.findings), 'comparison')}{about}"
-    text += f", and {counted(strata, 'single stratum', 'single strata')}" * bool(strata)
-    text += f". Too small to judge: {small:,}" * bool(small)
-    return Text(f"{text}.", "lead")
+def leading_comparison(audit: AuditFields) -> Finding:
+    """The headline's finding, unless that is against expected shares."""
+    found = [leading(audit), *audit.findings]
+    return next(each for each in found if not each.is_of_all_rows)
 
 
-def ranking(audit: AuditFields, findings: list[Finding]) -> Grid:
-    table = []
-    for finding in findings:
-        rate = main_rate(finding)
-        table.append(
+def _own_columns(audit: AuditFields, groups: list[Group], *, full: bool) -> dict[str, list[str]]:
+    """The groups' shares, or their means and quantiles, by heading."""
+    if audit.is_numeric:
+        scale = max(abs(each.numbers[MEAN]) for each in groups)
+        return {
+            name.removesuffix(" percentile").capitalize(): [
+                amount(each.numbers[name], scale) for each in groups
+            ]
+            for name in groups[0].numbers
+        }
+    outcomes = list(groups[0].shares)
+    several = 2 < len(outcomes) <= _SHOWN_OUTCOMES and not audit.favourable
+    if len(outcomes) > 2 * _SHOWN_OUTCOMES or not (full or several):
+        outcomes = [audit.favourable or main_outcome(audit)]
+    heading = {name: labelled(str(audit.outcome), name) for name in outcomes}
+    return {
+        heading[name] if len(groups[0].shares) == 2 or name.isdecimal() else name: [
+            percent(each.shares[name]) for each in groups
+        ]
+        for name in outcomes
+    }
+
+
+def gap_name(audit: AuditFields, finding: Finding, gap: words.Gap) -> str:
+    """What a gap is in, unless it is the usual thing: the mean, or the outcome that is shown."""
+    name = words.name_of(gap)
+    usual = name == MEAN if finding.numbers else len(finding.rates) == 2 or name == audit.favourable
+    return "" if usual else name
+
+
+def _gap_cells(audit: AuditFields, finding: Finding | None) -> list[str]:
+    """The gap, its interval, its p and the verdict."""
+    if finding is None:
+        return ["", "", "", REFERENCE]
+    if (gap := words.main_gap(audit, finding)) is None:
+        return ["none", "", "", finding.verdict]
+    size = f"{gap_name(audit, finding, gap)} {words.size(gap, gap.gap, '+')}".strip()
+    return [size, words.interval_of(gap), words.p_of(finding), finding.verdict]
+
+
+def groups_table(audit: AuditFields, lines: Sequence[Line], *, full: bool = False) -> Grid:
+    """`full` is for the page, which has the four-fifths rule in a table of its own."""
+    groups = [group for group, _ in lines]
+    gaps, intervals, ps, verdicts = zip(*(_gap_cells(audit, f) for _, f in lines), strict=True)
+    own = _own_columns(audit, groups, full=full)
+    columns: list[tuple[str, Sequence[str]]] = [
+        ("Group", [each.label for each in groups]),
+        ("Rows", [f"{each.rows:,}" for each in groups]),
+        *own.items(),
+    ]
+    if audit.favourable is not None and not full:
+        width = max(len(str(each.four_fifths)) for each in groups)
+        ratios = [f"{number(g.impact_ratio)} {g.four_fifths:<{width}}" for g in groups]
+        columns.append(("Four-fifths", ratios))
+    gap = "Adjusted gap" if audit.controls else "Gap"
+    if audit.is_numeric:
+        gap += " in mean"
+    elif len(own) > 1 and (audit.favourable or len(own) == 2):
+        gap += f" in {audit.favourable or main_outcome(audit)}"
+    columns += [(gap, gaps), ("Interval", intervals)]
+    spare = len(columns) - 1
+    columns += [("p", ps), ("Verdict", verdicts)] if full else [("Verdict", verdicts)]
+    header, cells = zip(*columns, strict=True)
+    rows, last = [list(row) for row in zip(*cells, strict=True)], len(header) - 1
+    return Grid(list(header), rows, tuple(range(1, last)), verdict=last, spare=spare)
+
+
+def expected_table(audit: AuditFields, most: int | None = None) -> Iterator[Block]:
+    for finding in (each for each in audit.findings if each.is_of_all_rows):
+        widest = sorted(finding.rates, key=lambda rate: -abs(rate.gap))[:most]
+        rows = [
             [
-                finding.group,
-                finding.reference,
-                f"{rows(finding):,}",
-                rate.outcome,
-                f"{percent(rate.share)} v {percent(rate.reference_share)}",
-                points(gap(finding, rate.outcome), sign="+"),
-                p_value(finding.log10_p, finding.method),
-                finding.verdict,
+                words.subject(audit, finding, rate),
+                f"{finding.counts[rate.outcome]:,}",
+                *words.both_values(rate),
+                words.with_interval(rate),
+                "" if index else finding.verdict,
+            ]
+            for index, rate in enumerate(widest)
+        ]
+        yield Grid(
+            ["All rows", "Rows", "Share", "Expected", "Gap", "Verdict"], rows, (1, 2, 3, 4), 5
+        )
+        yield from account.more(len(finding.rates) - len(rows), "values")
+
+
+def strata_table(audit: AuditFields, finding: Finding, most: int) -> Iterator[Block]:
+    if not finding.strata or (main := words.main_gap(audit, finding)) is None:
+        return
+    rows = []
+    for each in sorted(finding.strata, key=lambda each: not each.flagged)[:most]:
+        gap = words.like(main, each.judged)
+        rows.append(
+            [
+                words.stratum_label(audit, each),
+                f"{each.rows:,} v {sum(each.reference_counts.values()):,}",
+                " v ".join(words.both_values(gap)),
+                words.with_interval(gap),
+                each.verdict,
             ]
         )
-        if len({tuple(each.columns) for each in audit.findings}) > 1 and len(finding.columns) == 1:
-            table[-1][0] = f"{finding.columns[0]}: {finding.group}"
-    header = [
-        "Group",
-        "Against",
-        "Rows",
-        "Outcome",
-        "Shares",
-        "Gap within" if audit.within else "Gap",
-        "p",
-        "Verdict",
-    ]
-    return Grid(header, table, (2, 4, 5, 6), verdict=7)
-
-
-def _ratio(rate: Rate) -> str:
-    if not (rate.share or rate.reference_share):
-        return "undefined"
-    ratio, low, high = (
-        "∞" if r is None else number(r) for r in (rate.ratio, rate.ratio_low, rate.ratio_high)
-    )
-    return f"{ratio} ({low} to {high})"
-
-
-def _strata(audit: AuditFields, finding: Finding, most: int) -> Iterator[Block]:
-    outcome = main_rate(finding).outcome
-    if not finding.strata:
-        yield Text(f"No value of {audit.within} holds both groups, so they cannot be compared.")
-        return
-    yield Text(
-        f"Pooled, the gap in {outcome} is {points(main_rate(finding).gap, sign='+')} points; within"
-        f" {audit.within} it is {points(gap(finding, outcome), sign='+')} ({finding.verdict})."
-        + " The direction reverses: this is Simpson's paradox."
-        * finding.reversal
-    )
-    table = []
-    for each in sorted(finding.strata, key=lambda each: not each.flagged)[:most]:
-        rate = next(rate for rate in each.rates if rate.outcome == outcome)
-        sizes = f"{rows(each):,} v {sum(each.reference_counts.values()):,}"
-        shares = f"{percent(rate.share)} v {percent(rate.reference_share)}"
-        table.append(
-            [str(each.stratum), sizes, shares, p_value(each.log10_p, each.method), each.verdict]
-        )
-    yield Grid([str(audit.within), "Rows", outcome, "p", "Verdict"], table, (1, 2, 3), verdict=4)
+    header = ["Stratum", "Rows", words.subject(audit, finding, main), "Gap", "Verdict"]
+    yield Grid(header, rows, (1, 2, 3), verdict=4)
     yield from account.more(len(finding.strata) - most, "strata")
 
 
-def details(audit: AuditFields, finding: Finding, most: int) -> Iterator[Block]:
-    """How large a gap is, and what it would take to be plausible."""
-    yield Heading(title(finding), 3)
-    rate = main_rate(finding)
+def reading_note(audit: AuditFields) -> Text:
+    rows = counted(audit.rows, "row")
+    if audit.units is not None:
+        rows += f" in {counted(audit.units, 'unit')} of {audit.unit}"
+    if audit.survey_weight:
+        rows += f", weighted by {audit.survey_weight}"
+    units = "" if audit.is_numeric else ", in points"
     text = (
-        f"{'Pooled, ' * bool(finding.strata)}{rate.outcome} makes up {percent(rate.share)} of "
-        f"{finding.group} and {percent(rate.reference_share)} of {finding.reference}. In all, the "
-        f"distributions differ by {points(finding.total_variation)} points (total variation)."
+        f"{rows}. Gaps are from the reference{units}, with a {words.level(audit)}. The chance of "
+        f"any false flag is at most {100 * audit.alpha:g}%."
     )
-    if changes := finding.labels_to_change:
-        text += (
-            f" Changing {changes:,} of the group's {rows(finding):,} labels "
-            f"({percent(changes / rows(finding))}) would clear the flag."
-        )
-    if finding.log10_kappa is not None and finding.log10_boost is not None:
-        text += f" The kardis test gives κ = {power_of_ten(finding.log10_kappa, 3)}"
-        text += f" and a boost of {power_of_ten(finding.log10_boost, 3)}."
-    if finding.kardis_note:
-        text += f" By that test, {finding.kardis_note[0].lower()}{finding.kardis_note[1:]}"
-    yield Text(text)
-    closest = finding.closest_plausible
-    yield Grid(
-        [
-            "Outcome",
-            finding.group,
-            finding.reference,
-            f"Rate ratio ({100 * (1 - audit.alpha):g}% interval)",
-        ]
-        + ["Closest plausible"] * bool(closest),
-        [
-            [rate.outcome, percent(rate.share), percent(rate.reference_share), _ratio(rate)]
-            + ([percent(closest[rate.outcome])] if closest else [])
-            for rate in finding.rates
-        ],
-        (1, 2, 3, 4),
-    )
-    if finding.pooled_log10_p is not None:
-        yield from _strata(audit, finding, most)
-
-
-def notable(audit: AuditFields) -> list[Finding]:
-    return [each for each in audit.findings if each.flagged or each.pooled_log10_p is not None]
-
-
-def notes(audit: AuditFields) -> Iterator[Block]:
-    yield Heading("How to read this")
-    yield Text(
-        f"{counted(audit.rows, 'row')} and {counted(audit.tests, 'test')}. The chance of any false"
-        f" flag is at most {100 * audit.alpha:g}%. Gaps are in percentage points. A p marked ≤ is a"
-        " bound, and one marked ≈ is simulated.",
-        "note",
-    )
-    if any(finding.verdict == TOO_SMALL for finding in audit.findings):
-        yield Text(
-            "Too small to judge does not mean fair: a gap of 20 points cannot be ruled out.", "note"
-        )
-    yield Text(audit.caution, "note")
+    if any(each.verdict in UNDECIDED for each in audit.findings):
+        text += " Neither inconclusive nor too small to judge means fair."
+    return Text(text, "note")
 
 
 def terminal_blocks(audit: AuditFields) -> Iterator[Block]:
     yield headline(audit)
-    yield from account.brief(audit)
-    yield ranking(audit, audit.findings[:TERMINAL_ROWS])
-    for finding in notable(audit)[:TERMINAL_DETAILS]:
-        yield from details(audit, finding, TERMINAL_ROWS)
-    if len(audit.findings) > TERMINAL_ROWS or len(notable(audit)) > TERMINAL_DETAILS:
-        yield Text("The report gives the other findings in this detail.", "note")
-    yield from notes(audit)
+    yield from expected_table(audit, _TERMINAL_STRATA)
+    if audit.groups:
+        finding = leading_comparison(audit)
+        with_strata = any(each.flagged for each in finding.strata) and not finding.flagged
+        lines = lines_of(audit, _TERMINAL_ROWS // 2 if with_strata else _TERMINAL_ROWS)
+        yield groups_table(audit, lines)
+        yield from account.more(len(audit.groups) - len(lines), "groups")
+        if audit.controls:
+            between = f"{finding.label} against {finding.reference_label}."
+            yield Text(f"{between} {words.against_pooled(audit, finding)}")
+        if with_strata:
+            yield from strata_table(audit, finding, _TERMINAL_STRATA)
+    yield from account.brief(audit, _TERMINAL_ENTRIES)
+    yield reading_note(audit)
+    yield Text(audit.caution, "note")

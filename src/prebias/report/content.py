@@ -20,13 +20,17 @@ class Heading:
 
 @dataclass
 class Grid:
-    """A table. Columns in `numeric` are set right; the column `verdict` is coloured."""
+    """A table. Columns in `numeric` are set right; the column `verdict` is coloured.
+
+    A terminal that is too narrow leaves out the column `spare`.
+    """
 
     kind: ClassVar[str] = "grid"
     header: list[str]
     rows: list[list[str]]
     numeric: tuple[int, ...] = ()
     verdict: int | None = None
+    spare: int | None = None
 
 
 @dataclass
@@ -47,9 +51,12 @@ class Folded:
 
 Block = Text | Heading | Grid | Picture | Folded
 
+REFERENCE = "reference"
 TONES = {
     "reproduced": "good",
     "no difference found": "good",
+    "under the minimum gap": "good",
+    "passes": "good",
     "yes": "good",
     "inconclusive": "fair",
     "cannot tell": "fair",
@@ -59,5 +66,7 @@ TONES = {
     "not reproduced": "bad",
     "no": "bad",
     "flagged": "bad",
+    "differs in some strata": "bad",
+    "fails": "bad",
     "overlap": "bad",
 }

@@ -20,16 +20,20 @@ _STYLES = {"good": "blue", "fair": "yellow", "bad": "bold red", "lead": "bold"}
 _QUIET_SECONDS = 0.5
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: Grid, width: int) -> Table:
+    shown = list(range(len(grid.header)))
+    needed = sum(max(map(len, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True))
+    if grid.spare is not None and needed - 2 > width:
+        shown.remove(grid.spare)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for index, name in enumerate(grid.header):
+    for index in shown:
         justify: Any = "right" if index in grid.numeric else "left"
-        table.add_column(Styled(printable(name)), justify=justify, overflow="fold")
+        table.add_column(Styled(printable(grid.header[index])), justify=justify, overflow="fold")
     for row in grid.rows:
         cells = [Styled(printable(cell)) for cell in row]
         if grid.verdict is not None:
             cells[grid.verdict].stylize(_STYLES.get(TONES.get(row[grid.verdict], ""), ""))
-        table.add_row(*cells)
+        table.add_row(*(cells[index] for index in shown))
     return table
 
 
@@ -47,7 +51,7 @@ def as_text(blocks: Sequence[Block]) -> str:
                 style = _STYLES.get(block.style, "")
                 console.print(Styled(printable(block.text), style), soft_wrap=piped)
             elif isinstance(block, Grid):
-                console.print("", _table(block))
+                console.print("", _table(block, console.width))
     return captured.get()
 
 

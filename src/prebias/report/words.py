@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 MEASURES = {
@@ -31,6 +32,17 @@ def points(share: Any, digits: int = 1, sign: str = "") -> str:
     return number(None if undefined(share) else 100 * share, digits, sign)
 
 
+def amount(value: float, scale: float, sign: str = "") -> str:
+    """With as many decimals as give a number the size of `scale` four digits."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return number(value, max(3 - math.floor(math.log10(scale or 1)), 0), sign)
+
+
+def series(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
 def interval(low: Any, high: Any, digits: int = 2) -> str:
     return "no interval" if undefined(low) else f"{number(low, digits)} to {number(high, digits)}"
 
@@ -46,7 +58,7 @@ def power_of_ten(log10: float, digits: int = 2) -> str:
 
 
 def p_value(log10: float, method: str) -> str:
-    return {"exact": "", "simulated": "≈ ", "bound": "≤ "}[method] + power_of_ten(log10)
+    return {"exact": "", "bound": "≤ "}.get(method, "≈ ") + power_of_ten(log10)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,7 +1,7 @@
 """Tests that are valid at any sample size: Fisher's, its extension, and the multinomial test.
 
 Each p is the chance, under the null, of counts no likelier than those observed. With
-`draws=None`, a large table gets a quick chi-squared guess instead, which must decide nothing.
+`draws=None`, more than two outcomes get a quick chi-squared guess, which must decide nothing.
 """
 
 import math
@@ -14,20 +14,20 @@ import numpy as np
 from scipy.special import chdtrc, gammaln
 
 from prebias.seeds import generator
+from prebias.stats.nulls import Hypergeometric, Multinomial, Null
+from prebias.stats.simulated import simulated_p
 
-DRAWS = 100_000
-_HITS = 100  # A simulation stops at this many extreme tables: p is then within about 10%.
+DRAWS = 400_000
+_RARE = 1e-5  # Above this, a bound is never of use.
+_TINY = 1e-8  # Any family of tests flags a p below this, so a bound on it will do.
+_ALL_TERMS = 1000
 _MAX_HALF = 30_000
 
 
 @dataclass(frozen=True)
 class PValue:
     log10: float
-    method: Literal["exact", "simulated", "bound", "rough"]
-
-
-def log_choose(n: Any, k: Any) -> Any:
-    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    method: Literal["exact", "simulated", "bound", "approximate"]
 
 
 def log_sum(logs: np.ndarray) -> float:
@@ -36,66 +36,16 @@ def log_sum(logs: np.ndarray) -> float:
     return float(top + math.log(np.exp(logs - top).sum())) if top > -np.inf else -math.inf
 
 
-class _Null:
-    """Independent counts given their total: ln P(x) = Σ weight(i, xᵢ) − `log_total`.
-
-    Category i holds at most `caps[i]`, and its weight is concave, with its peak at `modes[i]`.
-    """
-
-    rows: int
-    caps: np.ndarray
-    modes: np.ndarray
-    log_total: float
-    largest: int  # The largest number whose factorial the weights use.
-
-    def weight(self, category: Any, count: Any) -> Any:
-        raise NotImplementedError
-
-    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
-        raise NotImplementedError
-
-    def score(self, counts: np.ndarray) -> Any:
-        return self.weight(np.arange(len(self.caps)), counts).sum(axis=-1)
-
-
-class _Hypergeometric(_Null):
-    def __init__(self, pooled: np.ndarray, rows: int) -> None:
-        total = int(pooled.sum())
-        self.pooled, self.rows, self.caps = pooled, rows, np.minimum(pooled, rows)
-        self.modes = np.minimum((pooled + 1) * rows // total, self.caps)
-        self.log_odds = math.log(rows / (total - rows))
-        self.largest = int(pooled.max())
-        self.log_total = log_choose(total, rows) + rows * self.log_odds
-
-    def weight(self, category: Any, count: Any) -> Any:
-        return log_choose(self.pooled[category], count) + count * self.log_odds
-
-    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
-        return rng.multivariate_hypergeometric(self.pooled, self.rows, size)
-
-
-class _Multinomial(_Null):
-    def __init__(self, shares: np.ndarray, rows: int) -> None:
-        self.shares, self.rows, self.caps = shares, rows, np.full(len(shares), rows)
-        self.modes = (rows * shares).astype(np.int64)
-        self.log_means = np.log(rows * shares)
-        self.largest = rows
-        self.log_total = rows * math.log(rows) - gammaln(rows + 1)
-
-    def weight(self, category: Any, count: Any) -> Any:
-        return count * self.log_means[category] - gammaln(count + 1)
-
-    def draw(self, rng: np.random.Generator, size: int) -> np.ndarray:
-        return rng.multinomial(self.rows, self.shares, size)
-
-
-def _two_tails(null: _Null, ceiling: float) -> float:
+def _two_tails(null: Null, ceiling: float) -> float:
     """Two categories: find where each tail starts, and sum the terms that can matter."""
 
     def score(first: Any) -> Any:
         return null.weight(0, first) + null.weight(1, null.rows - first)
 
     low, high = null.rows - int(null.caps[1]), int(null.caps[0])
+    if high - low < _ALL_TERMS:
+        scores = score(np.arange(low, high + 1))
+        return log_sum(scores[scores <= ceiling])
     near = np.clip(null.modes[0] + np.arange(-2, 3), low, high)
     peak = int(near[score(near).argmax()])
     terms = 50 + 6 * math.isqrt(null.rows)  # Twelve standard deviations at least.
@@ -107,7 +57,7 @@ def _two_tails(null: _Null, ceiling: float) -> float:
     return log_sum(score(np.concatenate(tails)))
 
 
-def _partial_tables(null: _Null, categories: list[int]) -> tuple[np.ndarray, np.ndarray] | None:
+def _partial_tables(null: Null, categories: list[int]) -> tuple[np.ndarray, np.ndarray] | None:
     """The total and the weight of every way to fill these categories; None if too many."""
     totals, weights = np.zeros(1, np.int64), np.zeros(1)
     for category in categories:
@@ -121,13 +71,14 @@ def _partial_tables(null: _Null, categories: list[int]) -> tuple[np.ndarray, np.
     return totals, weights
 
 
-def _enumerated(null: _Null, ceiling: float) -> float | None:
+def _enumerated(null: Null, ceiling: float) -> float | None:
     """List two halves of the categories apart, and join them on their totals."""
     halves: list[list[int]] = [[], []]
     for category in np.argsort(-null.caps, kind="stable"):
         min(halves, key=lambda half: np.log1p(null.caps[half]).sum()).append(category)
-    left, right = (_partial_tables(null, half) for half in halves)
-    if left is None or right is None:
+    if not (left := _partial_tables(null, halves[0])):
+        return None
+    if not (right := _partial_tables(null, halves[1])):
         return None
     (totals, weights), (other_totals, other_weights) = sorted(
         (left, right), key=lambda half: len(half[0])
@@ -146,7 +97,7 @@ def _enumerated(null: _Null, ceiling: float) -> float | None:
     return log_sum(other_weights + running[needed, ends - starts[needed]])
 
 
-def _bound(null: _Null, ceiling: float) -> float:
+def _bound(null: Null, ceiling: float) -> float:
     """Chernoff's bound: for 0 < u ≤ 1, p ≤ P(observed)^(1−u) · Σ P(x)^u over all tables.
 
     The others decide the largest category's count, so that sum is at most that category's top
@@ -168,19 +119,7 @@ def _bound(null: _Null, ceiling: float) -> float:
     return total
 
 
-def _simulated(null: _Null, ceiling: float, draws: int, rng: np.random.Generator) -> float:
-    """Besag and Clifford's (1991) sequential Monte Carlo p, itself a valid p-value."""
-    hits, done, size = 0, 0, 256
-    while done < draws:
-        size = min(size, draws - done)
-        found = np.flatnonzero(null.score(null.draw(rng, size)) <= ceiling)
-        if hits + len(found) >= _HITS:
-            return _HITS / (done + found[_HITS - hits - 1] + 1)
-        hits, done, size = hits + len(found), done + size, min(2 * size, 2**15)
-    return (hits + 1) / (draws + 1)
-
-
-def _test(null: _Null, counts: np.ndarray, draws: int | None) -> PValue:
+def _test(null: Null, counts: np.ndarray, draws: int | None) -> PValue:
     def p_value(log_weight: float, method: Any) -> PValue:
         return PValue(min(0.0, float(log_weight - null.log_total) / math.log(10)), method)
 
@@ -191,16 +130,18 @@ def _test(null: _Null, counts: np.ndarray, draws: int | None) -> PValue:
     ceiling = null.score(counts) + 1e-7 + 4e-15 * scale
     if len(counts) == 2:
         return p_value(_two_tails(null, ceiling), "exact")
+    deviance = 2 * max(null.score(null.modes) - ceiling, 0)
+    guess = max(chdtrc(len(counts) - 1, deviance), 1e-300)
+    if draws is None:
+        return PValue(math.log10(guess), "approximate")
     if (log_weight := _enumerated(null, ceiling)) is not None:
         return p_value(log_weight, "exact")
-    if draws is None:
-        deviance = 2 * max(null.score(null.modes) - ceiling, 0)
-        return PValue(math.log10(max(chdtrc(len(counts) - 1, deviance), 1e-300)), "rough")
-    bound = p_value(_bound(null, ceiling), "bound")
-    if bound.log10 <= -math.log10(draws + 1):  # Lower than any simulation could show.
+    bound = p_value(_bound(null, ceiling), "bound") if guess < _RARE or not draws else None
+    if bound and (bound.log10 < math.log10(_TINY) or not draws):
         return bound
     rng = generator("p", counts.tolist(), null.modes.tolist())
-    return PValue(math.log10(_simulated(null, ceiling, draws, rng)), "simulated")
+    log10 = min(0.0, math.log10(simulated_p(null, ceiling, deviance, draws, rng)))
+    return bound if bound and bound.log10 < log10 else PValue(log10, "simulated")
 
 
 def two_sample_test(counts: Any, reference: Any, draws: int | None = DRAWS) -> PValue:
@@ -213,7 +154,7 @@ def two_sample_test(counts: Any, reference: Any, draws: int | None = DRAWS) -> P
         return PValue(0.0, "exact")
     pooled = few + many
     order = np.lexsort((few, pooled))[np.count_nonzero(pooled == 0) :]
-    return _test(_Hypergeometric(pooled[order], int(few.sum())), few[order], draws)
+    return _test(Hypergeometric(pooled[order], int(few.sum())), few[order], draws)
 
 
 def one_sample_test(
@@ -224,5 +165,5 @@ def one_sample_test(
     if counts[shares == 0].any():
         return PValue(-math.inf, "exact")
     order = np.lexsort((counts, shares))[np.count_nonzero(shares == 0) :]
-    null = _Multinomial(shares[order] / shares.sum(), int(counts.sum()))
+    null = Multinomial(shares[order] / shares.sum(), int(counts.sum()))
     return _test(null, counts[order], draws)

@@ -1,18 +1,8 @@
 """Holm's control of the family-wise error."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-
-from prebias.stats.exact import DRAWS
-
-_MAX_DRAWS = 2_000_000
-
-
-def draws_for(tests: int, alpha: float) -> int:
-    """Enough simulated tables to resolve the family's strictest threshold twenty times over."""
-    return min(max(DRAWS, math.ceil(20 * tests / alpha)), _MAX_DRAWS)
 
 
 def holm(log10_p: Sequence[float]) -> np.ndarray:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from prebias.stats.exact import DRAWS, PValue, log_choose, two_sample_test
+from prebias.stats.exact import DRAWS, PValue, two_sample_test
+from prebias.stats.nulls import log_choose
 
 _MAX_TILT = 50.0
 

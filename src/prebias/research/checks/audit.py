@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from prebias.auditing.comparisons import Comparison
+from prebias.auditing.from_counts import count_finding
 from prebias.auditing.verdicts import judge
 from prebias.seeds import generator
 from prebias.stats.holm import holm
@@ -30,7 +31,9 @@ def _chi_squared(tables: np.ndarray, reference: np.ndarray) -> np.ndarray:
 def _flags(tables: np.ndarray, reference: np.ndarray, alpha: float) -> list[bool]:
     names = [str(index) for index in range(len(reference))]
     comparisons = [Comparison([], "", "", names, row[None], reference[None]) for row in tables]
-    return [finding.flagged for finding in judge(comparisons, alpha, explain=False)]
+    findings = [count_finding(each, alpha) for each in comparisons]
+    judge(findings, alpha)
+    return [each.flagged for each in findings]
 
 
 def calibration_rows(

@@ -1,4 +1,4 @@
-"""The pages that publish how well the screen and the audit held up."""
+"""The page that publishes how well the screen held up."""
 
 import math
 from functools import partial
@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from prebias.report.content import Block, Grid, Heading, Picture, Text
 from prebias.report.pages import write_page
 from prebias.report.style import COLOURS, GREY, MARKERS, error_bars, legend_below, panels, save
-from prebias.report.words import interval, number, percent, points, short
+from prebias.report.words import number, percent, points, short
 
 _VERSIONS = {
     "whole": "As it is",
@@ -125,50 +125,3 @@ def write_screen_check(
         ),
     ]
     write_page(folder / "README.md", "How well the screen forecasts recall", blocks)
-
-
-def write_audit_check(folder: Path, table: pd.DataFrame, alpha: float) -> None:
-    worst = table.loc[table["false_alarms"].idxmax()]
-    valid = table[table["chi_squared_valid"]]
-    ratios = valid["power"] / valid["chi_squared_power"]
-    blocks: list[Block] = [
-        Text(
-            f"At α = {alpha:g}, the audit raised a false alarm in"
-            f" {percent((table['false_alarms'] @ table['draws']) / table['draws'].sum())} of all"
-            f" families. Its worst setting has {percent(worst['false_alarms'])} (95% interval"
-            f" {interval(100 * worst['low'], 100 * worst['high'], 1)}), and"
-            f" {(table['low'] > alpha).sum()} of {len(table)} settings have an interval wholly"
-            f" above α. Chi-squared reaches {percent(table['chi_squared_false_alarms'].max())}."
-            f" Where chi-squared is valid, the audit has {percent(ratios.min(), 0)} to"
-            f" {percent(ratios.max(), 0)} of its power.",
-            "lead",
-        ),
-        Grid(
-            [
-                "Outcomes",
-                "Groups",
-                "Reference rows",
-                "Families",
-                "False alarms",
-                "Chi-squared's",
-                "Power",
-                "Chi-squared's, where valid",
-            ],
-            [
-                [
-                    *(
-                        f"{row[name]:,}"
-                        for name in ("outcomes", "groups", "reference_rows", "draws")
-                    ),
-                    *(
-                        percent(row[name])
-                        for name in ("false_alarms", "chi_squared_false_alarms", "power")
-                    ),
-                    percent(row["chi_squared_power"]) if row["chi_squared_valid"] else "",
-                ]
-                for row in table.to_dict("records")
-            ],
-            tuple(range(8)),
-        ),
-    ]
-    write_page(folder / "README.md", "False alarms and power of the audit", blocks)

@@ -6,7 +6,7 @@ from prebias.research.pipeline.code import code_hash
 from prebias.research.pipeline.fingerprints import contents, digest
 from prebias.research.pipeline.plan import Plan
 
-_COSTLY = ("measure_pairs", "score_screen", "score_audit", "check_intervals")
+_COSTLY = ("measure_pairs", "score_screen", "score_audit", "simulate_designs", "check_intervals")
 
 
 class Stage(TypedDict):
@@ -44,6 +44,8 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
             return {"files": plan.screen_check_files()}
         case "score_audit":
             return {"files": plan.audit_check_files()}
+        case "simulate_designs":
+            return plan.audit_check()
         case "check_audit":
             return {"alpha": alpha}
         case "check_intervals":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from prebias.auditing.counting import Census
+from prebias.auditing.question import NO_UNIT, Question
 from prebias.columns.categories import twin_key
 from prebias.errors import InputError
 from prebias.reading.options import Reading
@@ -18,12 +19,10 @@ def _count(case: Mapping[str, Any], files: Sequence[Path], group: str) -> list[i
     """One group's rows in each category, over all the files. ">50K." counts as ">50K"."""
     totals = dict.fromkeys(map(twin_key, case["categories"]), 0)
     for path in files:
-        counts = Census(
-            path,
-            [case["outcome"]],
-            Reading(columns=case.get("columns", ()), types={case["outcome"]: "code"}),
-            where=[f"{case['group']}={group}", *case.get("where", [])],
-        ).counts
+        where = [f"{case['group']}={group}", *case.get("where", [])]
+        question = Question(outcome=case["outcome"], where=where, unit=NO_UNIT)
+        reading = Reading(columns=case.get("columns", ()), types={case["outcome"]: "code"})
+        counts = Census(path, question, reading).counts
         (codes,), rows = counts.tally([case["outcome"]])
         for code, count in zip(codes, rows.tolist(), strict=True):
             if (name := twin_key(counts.names[case["outcome"]][code])) in totals:
