@@ -38,7 +38,7 @@ benchmark: .venv/ready
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra pipeline --extra dev --universal --python-version 3.11 \
 		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
 
 .venv/ready: requirements.lock pyproject.toml

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,15 +15,16 @@ from PIL import Image
 from pipeline import snakemake
 from sklearn.datasets import load_digits
 from sklearn.metrics import silhouette_score
-from timing import PREBIAS, ROOT, STOCK, Row, call, command
+from timing import PREBIAS, ROOT, STOCK, Row, Time, call, command
 
 import prebias
 from prebias.measures.separability import silhouettes
+from prebias.research.checks.public_tables import SETS, public_table
 from prebias.research.data.datasets import from_idx
 from prebias.research.data.fetch import fetch
 
 
-def _images(name, folder, mirror):
+def _download(name, folder, mirror):
     source = yaml.safe_load((ROOT / "config/config.yaml").read_text())["sources"][name]
     for file, sha256 in source["files"].items():
         fetch(
@@ -32,7 +34,11 @@ def _images(name, folder, mirror):
             addresses=source["addresses"],
             mirror=mirror,
         )
-    return from_idx({file: folder / name / file for file in source["files"]})
+    return {file: folder / name / file for file in source["files"]}
+
+
+def _images(name, folder, mirror):
+    return from_idx(_download(name, folder, mirror))
 
 
 def kardis(*_):
@@ -235,13 +241,44 @@ def screen(folder, mirror):
     )
 
 
+def tables(folder, mirror):
+    """The public tables of `check_screen`, which need the extra `checks`."""
+    for name in ("adult", "compas", "text/banking77"):
+        _download(name, Path("work/downloads"), mirror)
+    path = folder / "table.csv"
+    for title, names in SETS.items():
+        function, baseline = (
+            ("words", "TF-IDF, logistic") if title == "text" else ("boosting", "stock boosting")
+        )
+        times = {"library": {}, "command": {}}
+        for name in names:
+            (table := public_table(name)).to_csv(path, index=False)
+            times["library"][name] = (
+                call(partial(prebias.screen, table, "label"), 3),
+                call(partial(getattr(stock, function), table)),
+            )
+            times["command"][name] = (
+                command(*PREBIAS, "screen", path, "--label", "label"),
+                command(*STOCK, function, path),
+            )
+        for through, each in times.items():
+            ours, theirs = (
+                Time(sum(t.seconds for t in side)) for side in zip(*each.values(), strict=True)
+            )
+            ratio, name = min((b.seconds / a.seconds, name) for name, (a, b) in each.items())
+            size, note = f"{len(each)} {title} tables", f"least: {ratio:.1f}× on {name}"
+            if len(each) == 1:
+                size, note = name, ""
+            yield Row("Screen", through, size, ours, f"five folds of {baseline}", theirs, note)
+
+
 def scaling(folder, _):
     rng = np.random.default_rng(0)
-    for classes in (10, 1000):
-        for rows in (60_000, 600_000):
-            labels = rng.integers(classes, size=rows)
-            features = rng.standard_normal((rows, 128), np.float32)
-            features += rng.normal(0, 0.4, (classes, 128)).astype(np.float32)[labels]
-            np.savez(folder / "data.npz", x=features, y=labels)
-            ours = command(*PREBIAS, "screen", folder / "data.npz")
-            yield Row("Screen", "command", f"{rows:,} × 128, {classes:,} classes", ours)
+    sizes = [(60_000, 128, 10), (600_000, 128, 10), (30_000, 20, 10), (300_000, 20, 10)]
+    for rows, columns, classes in (*sizes, (6000, 64, 200), (60_000, 64, 2000)):
+        labels = rng.integers(classes, size=rows)
+        features = rng.standard_normal((rows, columns), np.float32)
+        features += rng.normal(0, 0.4, (classes, columns)).astype(np.float32)[labels]
+        np.savez(folder / "data.npz", x=features, y=labels)
+        ours = command(*PREBIAS, "screen", folder / "data.npz")
+        yield Row("Screen", "command", f"{rows:,} × {columns}, {classes:,} classes", ours)

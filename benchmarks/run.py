@@ -22,6 +22,7 @@ SUITES = {
         features.designs,
         features.reading,
         features.screen,
+        features.tables,
         features.scaling,
     )
 }

@@ -135,5 +135,33 @@ def pay_gap(table):
     return groups.quantile([0.1, 0.5, 0.9]), ttest_ind(*(v for _, v in groups), equal_var=False)
 
 
+def boosting(table):
+    """Five folds of stock boosting. Its early stopping fails on a class of a few rows."""
+    import pandas as pd
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from sklearn.model_selection import cross_val_predict
+
+    table = pd.read_csv(table) if isinstance(table, str) else table
+    table = table[table.groupby("label")["label"].transform("size") >= 5]
+    features = table.drop(columns="label")
+    features = features.astype(dict.fromkeys(features.select_dtypes(exclude="number"), "category"))
+    return cross_val_predict(
+        HistGradientBoostingClassifier(), features, table["label"].to_numpy(str)
+    )
+
+
+def words(table):
+    """Five folds of TF-IDF and logistic regression."""
+    import pandas as pd
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.pipeline import make_pipeline
+
+    table = pd.read_csv(table) if isinstance(table, str) else table
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(max_iter=1000))
+    return cross_val_predict(model, table["text"], table["label"].to_numpy(str))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

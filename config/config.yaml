@@ -27,8 +27,12 @@ audit:
 # Only the targets `check_screen`, `check_audit` and `check_intervals` read this section.
 checks:
   screen:
-    datasets: [mnist, fashion-mnist, digits, satellite, vehicle]
+    datasets: [mnist, fashion-mnist, digits]
     repeats: 4
+    tables:
+      [adult, compas, satellite, vehicle, attrition, hmda, arrests, health-insurance, churn, hpc,
+       yeast, splice, page-blocks, nursery, credit, telco, cells, swiss-labor, orange-juice, wells,
+       chile, contraceptive, car, flare, banking77]
   audit: {draws: 1000, seed: 0}
   intervals: {draws: 4000, seed: 0}
 
@@ -116,9 +120,15 @@ sources:
       - https://raw.githubusercontent.com/propublica/compas-analysis/bafff5da3f2e45eca6c2d5055faad269defd135a/
     files:
       compas-scores.csv: c9864c9e48c0a9e32ab23f7ad05a454d7624a4625c2a54d4447921de544fd8a2
+  text/banking77:
+    credit: Banking77, by Casanueva et al. 2020, PolyAI (CC BY 4.0)
+    addresses:
+      - https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/master/banking_data/
+    files:
+      train.csv: b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b
   tabular:
     credit: Statlog Landsat and Statlog Vehicle Silhouettes (Turing Institute), UCI repository
-    addresses: []  # Exported from the R package mlbench; docs/screen-accuracy.md says how to use your own.
+    addresses: []  # Exported from the R package mlbench; they come from a mirror.
     files:
       satellite.csv: 603e183b8f6bbe3fb29b7c6fca0b82ca6a6566ede94ebe41af251a45ad7e4ce4
       vehicle.csv: 59a1210827b420739cc22b6678960a74fe622d927d2a6114c94b229b2a38fe2f

@@ -136,7 +136,7 @@ def test_result_tables_hold_no_formulas_and_read_back(tmp_path):
 def test_the_commands_need_none_of_the_pipeline_s_packages(hostile):
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['tensorflow', 'keras', 'snakemake',"
-        " 'sklearn']))\nfrom prebias.cli import main; main()"
+        " 'statsmodels']))\nfrom prebias.cli import main; main()"
     )
     for arguments in (["audit", "--outcome", "y", "--group", "g"], ["screen", "--label", "g"]):
         process = subprocess.run(
@@ -158,7 +158,7 @@ def test_version_and_help(command):
         (["--outcome=gender"], "--outcome takes one value"),
         (["--alpha", "0.1", "--alpha", "0.1"], "--alpha takes one value"),
         (["--sheet", "One"], "--sheet does not apply"),
-        (["--type", "gender=text"], "--type takes 'number', 'code' and 'word'"),
+        (["--type", "gender=prose"], "--type takes 'number', 'code', 'word' and 'text'"),
     ],
 )
 def test_no_option_is_dropped(command, path, extra, message):
@@ -166,7 +166,7 @@ def test_no_option_is_dropped(command, path, extra, message):
     assert (code, message in err) == (2, True)
 
 
-@pytest.mark.parametrize("option", ["--ignore", "--columns", "--missing", "--encoding"])
+@pytest.mark.parametrize("option", ["--columns", "--missing", "--encoding"])
 def test_an_option_for_tables_is_refused_on_arrays(command, tmp_path, option):
     np.savez(tmp_path / "t.npz", x=np.eye(4), y=[0, 1, 0, 1])
     code, _, err = command("screen", tmp_path / "t.npz", option, "x")

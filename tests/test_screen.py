@@ -34,7 +34,7 @@ def test_causes_rivals_and_order(table):
         "overlap",
         False,
     )
-    assert "big" in found["near"].advice
+    assert next(iter(found["near"].confused_with)) == "big"
     assert all(each.low <= each.forecast_recall <= each.high for each in result.classes)
     assert (result.pairs[0].class_a, result.pairs[0].class_b, len(result.pairs)) == (
         "big",
@@ -65,17 +65,15 @@ def test_float32_near_ten_thousand(table):
 @pytest.mark.parametrize(
     ("spoil", "note"),
     [
-        (lambda t: pd.concat([t, t, t[:50]]), "Duplicate rows, left out: 2,175"),
         (lambda t: t.assign(row=range(len(t))), "'row' looks like an ID"),
         (lambda t: t.assign(name=[f"p{i}" for i in range(len(t))]), "'name' looks like an ID"),
-        (lambda t: pd.concat([t.assign(row=range(len(t)))] * 2), "'row' looks like an ID"),
-        (lambda t: t.assign(code=t["label"].factorize()[0]), "'code' copies the label"),
-        (lambda t: t.assign(word=t["label"].str.upper()), "'word' copies the label"),
+        (lambda t: t.assign(code=t["label"].factorize()[0]), "column='code', reason='its value"),
+        (lambda t: t.assign(word=t["label"].str.upper()), "column='word', reason='its value"),
     ],
 )
 def test_leaks_are_named_and_inflate_nothing(table, spoil, note):
     result = screen(spoil(table), "label")
-    assert any(note in each for each in result.notes)
+    assert note in str([*result.notes, *result.suspects])
     assert recalls(result) == recalls(screen(table, "label"))
 
 

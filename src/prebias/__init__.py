@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from prebias.library.audit import Audit, audit
     from prebias.library.screen import Screening, screen
     from prebias.screening.classes import ClassForecast
-    from prebias.screening.screen import PairMeasures
+    from prebias.screening.pairs import PairMeasures
+    from prebias.screening.suspects import Suspect
     from prebias.stats.kardis.statistic import KardisResult, kardis_test
 
 __version__ = "0.3.0"
@@ -30,6 +31,7 @@ __all__ = [
     "Rate",
     "Record",
     "Screening",
+    "Suspect",
     "__version__",
     "audit",
     "kardis_test",
@@ -45,7 +47,8 @@ _HOMES = {
     "library.audit": ("Audit", "audit"),
     "library.screen": ("Screening", "screen"),
     "screening.classes": ("ClassForecast",),
-    "screening.screen": ("PairMeasures",),
+    "screening.pairs": ("PairMeasures",),
+    "screening.suspects": ("Suspect",),
     "stats.kardis.statistic": ("KardisResult", "kardis_test"),
 }
 

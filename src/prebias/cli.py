@@ -24,6 +24,15 @@ def _without_type_names(parameters: list[Any]) -> list[Any]:
     return parameters
 
 
+def _with_optional_value(args: list[str], name: str) -> list[str]:
+    """Typer has no option whose value may be left out. Such a one gets an empty value."""
+    following = [*args[1:], "--"]
+    pairs = zip(args, following, strict=False)
+    return [
+        f"{name}=" if each == name and after.startswith("--") else each for each, after in pairs
+    ]
+
+
 class _Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_type_names(super().get_params(ctx))
@@ -35,6 +44,7 @@ class _Command(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Typer would keep only the last of an option's values, and say nothing."""
+        args = _with_optional_value(args, "--embed")
         given: list[Any] = self.make_parser(ctx).parse_args(list(args))[2]
         for each in given:
             if given.count(each) > 1 and not (each.multiple or each.is_flag):
@@ -71,7 +81,11 @@ Json = Annotated[bool, _switch("--json", "Print the result as JSON.")]
 Report = Annotated[Path | None, _option("Also write a page with figures.", "FILE.html")]
 Missing = Annotated[list[str] | None, _option("A further word for missing. Repeatable.", "WORD")]
 Types = Annotated[
-    list[str] | None, _option("What a column holds: number, word or code.", "zip=code", "--type")
+    list[str] | None,
+    _option("What a column holds: number, word, code or text.", "zip=code", "--type"),
+]
+Unit = Annotated[
+    str | None, _option("Who each row is about, if people have several; or none.", "COLUMN")
 ]
 Columns = Annotated[str | None, _option("Names for a table with no header row.", "A,B,...")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook.", "NAME")]
@@ -147,9 +161,7 @@ def audit(
     within: Annotated[
         list[str] | None, _option("Compare only rows alike in this. Repeatable.", "COLUMN")
     ] = None,
-    unit: Annotated[
-        str | None, _option("Who each row is about, if people have several; or none.", "COLUMN")
-    ] = None,
+    unit: Unit = None,
     weight: Annotated[str | None, _option("How many rows each line stands for.", "COLUMN")] = None,
     survey_weight: Annotated[
         str | None, _option("Sampling weights, or weights for training.", "COLUMN")
@@ -245,6 +257,14 @@ def screen(
     ignore: Annotated[
         list[str] | None, _option("A column that is no feature. Repeatable.", "COLUMN")
     ] = None,
+    keep: Annotated[
+        list[str] | None, _option("A suspect or ID that is a real feature. Repeatable.", "COLUMN")
+    ] = None,
+    unit: Unit = None,
+    embed: Annotated[
+        str | None, _option("Use a pretrained model for text or images.", "[MODEL]")
+    ] = None,
+    all_pairs: Annotated[bool, _switch("--all-pairs", "List unconfused pairs too.")] = False,
     fail_below: Annotated[
         float | None, _option("Exit 1 if a forecast recall is below this share.", "RECALL")
     ] = None,
@@ -259,7 +279,7 @@ def screen(
     quotes: Quotes = None,
     version: Version = False,
 ) -> None:
-    """Forecast which classes a model will fail, and say why, without training one."""
+    """Forecast which classes a model will fail, and say why."""
     from prebias.library.screen import screen as run
     from prebias.report import terminal
 
@@ -277,9 +297,19 @@ def screen(
             decimal=decimal,
             quotes=quotes,
         )
-        result = run(file, label, ignore=ignore, progress=progress, **reading)
+        result = run(
+            file,
+            label,
+            ignore=ignore,
+            keep=keep,
+            unit=unit,
+            embed=embed or embed == "",
+            all_pairs=all_pairs,
+            progress=progress,
+            **reading,
+        )
     _show(result, report, as_json=as_json)
-    lowest = result.classes[0].forecast_recall or 0
+    lowest = result.lowest_recall or 0
     raise typer.Exit(int(fail_below is not None and lowest < fail_below))
 
 

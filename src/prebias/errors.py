@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Literal
 
 Door = Literal["library", "command", "config"]
@@ -47,6 +48,15 @@ def option(name: str, value: object = None) -> str:
         key = "label" if name == "labels" else name
         return f"`{key}`" if value is None else f"`{key}: {json.dumps(value, ensure_ascii=False)}`"
     return f"`{name}`" if value is None else f"{name}={value!r}"
+
+
+def call_with(command: str, source: Path | None, switch: str) -> str:
+    """How the user would run a command on the same input, with one more switch."""
+    if _DOOR.get() != "command" or source is None:
+        return f"prebias.{command}(..., {option(switch, True)})"
+    path = source.relative_to(Path.cwd()) if source.is_relative_to(Path.cwd()) else source
+    text = f"./{path}" if str(path).startswith("-") else str(path)
+    return f"prebias {command} {shlex.quote(text)} {option(switch, True)}"
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -34,13 +34,45 @@ rule score_screen:
         "../scripts/score_screen.py"
 
 
+rule train_stock_models:
+    input:
+        lambda wildcards: plan.table_downloads(wildcards.table),
+    output:
+        "work/checks/tables/{table}/{key}.csv",
+    log:
+        "work/logs/train_stock_models/{table}/{key}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/train_stock_models.py"
+
+
+rule screen_tables:
+    input:
+        lambda _: list(plan.stock_recall_files().values()),
+        lambda _: [f for name in plan.stock_recall_files() for f in plan.table_downloads(name)],
+        receipt=receipt("screen_tables"),
+    output:
+        f"{RESULTS}/checks/screen/tables.csv",
+    log:
+        f"{LOGS}/screen_tables.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("screen_tables"),
+    script:
+        "../scripts/screen_tables.py"
+
+
 rule check_screen:
-    """The screen's forecasts against trained networks."""
+    """The screen's forecasts against stock models on tables, and against networks on images."""
     input:
         **SCREEN_CHECK,
+        tables=f"{RESULTS}/checks/screen/tables.csv",
         receipt=receipt("check_screen"),
     output:
         multiext(f"{RESULTS}/checks/screen/forecasts", ".png", ".pdf"),
+        multiext(f"{RESULTS}/checks/screen/tables", ".png", ".pdf"),
         page=f"{RESULTS}/checks/screen/README.md",
     log:
         f"{LOGS}/check_screen.log",

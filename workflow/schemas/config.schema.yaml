@@ -97,6 +97,7 @@ properties:
         properties:
           datasets: {$ref: "#/$defs/texts", minItems: 1}
           repeats: {$ref: "#/$defs/count"}
+          tables: {type: array, items: {type: string, pattern: "^[\\w-]+$"}}
       audit: {$ref: "#/$defs/simulation"}
       intervals: {$ref: "#/$defs/simulation"}
 
@@ -115,6 +116,8 @@ properties:
         test_file: {$ref: "#/$defs/text", description: "Test rows, in the same form as `file`."}
         test_share: {$ref: "#/$defs/share", default: 0.2}
         ignore: {$ref: "#/$defs/texts", description: Columns that are not features.}
+        keep: {$ref: "#/$defs/text_or_texts", description: Suspects or IDs that are real features.}
+        unit: {$ref: "#/$defs/text", description: "The column that names the person, or none."}
         classes: {$ref: "#/$defs/labels", minItems: 2, description: Study only these classes.}
         max_pairs: {$ref: "#/$defs/count", description: Study a seeded sample of the pairs.}
         class_names: {$ref: "#/$defs/texts", description: "Names to show for classes 0, 1, 2 and so on."}
@@ -151,7 +154,7 @@ properties:
 
   sources:
     type: object
-    propertyNames: {pattern: "^\\w[\\w.-]*$"}
+    propertyNames: {pattern: "^\\w[\\w.-]*(/\\w[\\w.-]*)?$"}
     additionalProperties:
       type: object
       additionalProperties: false

@@ -10,11 +10,12 @@ import numpy as np
 from prebias.auditing import design
 from prebias.auditing.filters import Condition
 from prebias.auditing.grouping import Grouping
-from prebias.auditing.question import NO_UNIT, Question
+from prebias.auditing.question import Question
 from prebias.auditing.strata import ControlPlan
 from prebias.columns.ledger import MISSING, Entry, Ledger
 from prebias.columns.non_records import leave_out_margins
 from prebias.columns.records import MAX_ROWS, Records
+from prebias.columns.units import NO_UNIT, number_units
 from prebias.errors import InputError, option
 from prebias.reading.header import matching
 from prebias.reading.options import Reading
@@ -155,8 +156,10 @@ class Census:
             index = design.find_unit(records, groups, counted=bool(question.weight))
         elif question.unit != NO_UNIT:
             index = records.positions[question.unit]
-        self.unit = None if index is None else records.names[index]
-        self.units = None if index is None else design.number_units(records, index)
+        self.unit, self.units = None, None
+        if index is not None:
+            self.unit = records.names[index]
+            self.units = number_units(records.cells[index], self.unit, self.ledger)
 
     @property
     def is_plain(self) -> bool:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from prebias.auditing.question import NO_UNIT
 from prebias.columns.kinds import words_of
 from prebias.columns.ledger import NOTED, Entry
 from prebias.columns.records import Records
-from prebias.columns.units import repeats, unit_codes
+from prebias.columns.units import NO_UNIT, repeats
 from prebias.columns.values import NUMBER
 from prebias.errors import InputError, option
 from prebias.reading.header import matching
@@ -92,14 +91,3 @@ def find_unit(records: Records, groups: Sequence[np.ndarray], *, counted: bool) 
     remedy = f"If the rows are independent, add {option('unit', NO_UNIT)}."
     records.ledger.add(Entry(NOTED, name, fact, remedy))
     return index
-
-
-def number_units(records: Records, index: int) -> np.ndarray:
-    """Each row's unit, from 0. A row with no ID is a unit of its own."""
-    codes, blank = unit_codes(records.cells[index])
-    if lone := int(np.count_nonzero(blank & records.ledger.kept)):
-        name = records.names[index]
-        fact = f"Rows with no {name}, each taken as a unit of its own: {lone:,}."
-        records.ledger.add(Entry(NOTED, name, fact, cells=lone))
-    codes[blank] = codes.max() + 1 + np.arange(np.count_nonzero(blank))
-    return codes

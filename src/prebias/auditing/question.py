@@ -11,7 +11,6 @@ from prebias.errors import InputError, option
 from prebias.stats.kardis.statistic import check_alpha
 
 MAX_GROUP_COLUMNS, MAX_CONTROLS = 4, 20
-NO_UNIT = "none"
 _SUM_TOLERANCE = 0.0101  # Published shares are rounded.
 
 

@@ -24,6 +24,7 @@ ID_NAME = re.compile(
     r"\b(id|key|index|idx|no|nr|num|number|row|rownames|(user|customer|patient|row)id)$"
     r"|^(id|unnamed|index level)\b|^$"
 )
+_PROSE = r"\S\s+\S+\s+\S|[\p{Han}\p{Hiragana}\p{Katakana}]{6}"
 _CODE_NAME = re.compile(r"^(?!.*\bof\b).*\b(zip|zipcode|postcode|postal|plz|fips|(code|id)$)\b")
 
 
@@ -56,10 +57,11 @@ def _identifier(column: Column) -> str | None:
             return None
     if column.kind == LIST or (column.kind == DATE and not named):
         return None
-    if share <= ID_SHARE:
-        return UNIT if distinct > _UNIT_VALUES else None
-    prose = column.kind == WORD and matches(column.cells.text, r"^\S+ \S+ \S+ \S").mean() > 0.5
-    return TEXT if prose else ID
+    if share <= ID_SHARE and distinct <= _UNIT_VALUES:
+        return None
+    if column.kind == WORD and matches(column.cells.text, _PROSE).mean() > 0.5:
+        return TEXT
+    return ID if share > ID_SHARE else UNIT
 
 
 def _spelt_as_codes(column: Column) -> str | None:

@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prebias.columns.kinds import ID_NAME, words_of
+from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.columns.numbers import parse_numbers
 from prebias.reading.arrow import from_numbers, matches, to_mask
 from prebias.reading.cells import Cells, encode
 from prebias.reading.tables import Table
 
+NO_UNIT = "none"
 _PEOPLE = (
     "person|people|individual|patient|subject|subj|participant|respondent|customer|client|user|"
     "employee|worker|applicant|candidate|borrower|student|pupil|member|account|household|family"
@@ -28,9 +30,13 @@ _WATCHED_ENDING = 17
 _NO_ID = r"(?i)^(|\?|-|n/?a|nan|null|none|unknown)$"
 
 
+def names_units(name: str) -> bool:
+    return bool(_UNIT_NAME.search(words_of(name)))
+
+
 def may_name_units(name: str) -> bool:
     words = words_of(name)
-    return bool(_UNIT_NAME.search(words) or ID_NAME.search(words) or words.endswith("name"))
+    return bool(names_units(name) or ID_NAME.search(words) or words.endswith("name"))
 
 
 class Watch:
@@ -68,13 +74,23 @@ class Watch:
         return len(rows) >= _NUMBERED_UNITS and rows @ rows < _LEAST_REPEATS * rows.sum()
 
 
-def unit_codes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _unit_codes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     """Each row's unit, numbered from 0, and whether it has none. Outer spaces do not count."""
     if cells.by_row or cells.values.type == pa.large_string():
         distinct = encode(cells.text if not cells.by_row else cells.values)
         cells = Cells(distinct.values, distinct.codes[cells.codes])
     blank = to_mask(cells.values.is_null(nan_is_null=True)) | cells.say(_NO_ID)
     return cells.codes.astype(np.int64), blank[cells.codes]
+
+
+def number_units(cells: Cells, name: str, ledger: Ledger) -> np.ndarray:
+    """Each row's unit, from 0. A row with no ID is a unit of its own."""
+    codes, blank = _unit_codes(cells)
+    if lone := int(np.count_nonzero(blank & ledger.kept)):
+        fact = f"Rows with no {name}, each taken as a unit of its own: {lone:,}."
+        ledger.add(Entry(NOTED, name, fact, cells=lone))
+    codes[blank] = codes.max() + 1 + np.arange(np.count_nonzero(blank))
+    return codes
 
 
 def _agreement(units: np.ndarray, groups: np.ndarray) -> float:
@@ -107,14 +123,14 @@ def repeats(
 
     Otherwise 0. If `by_name`, only a column with a name such as `person_id` counts.
     """
-    named = bool(_UNIT_NAME.search(words_of(name)))
+    named = names_units(name)
     if pa.types.is_nested(cells.values.type) or len(cells.values) * _LEAST_REPEATS**0.5 > len(kept):
         return 0.0
     if not named and (by_name or len(cells.values) < _UNNAMED_UNITS):
         return 0.0
     if not (may_name_units(name) or _spelt_as_ids(cells)):
         return 0.0
-    units, blank = unit_codes(cells)
+    units, blank = _unit_codes(cells)
     known = kept & ~blank
     sizes = np.bincount(units[known])
     typical = 1 + sizes @ (sizes - 1) / max(kept.sum(), 1)

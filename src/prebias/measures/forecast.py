@@ -15,17 +15,16 @@ import numpy as np
 from scipy.optimize import minimize
 
 from prebias.measures.discriminant import Discriminant, Moments
+from prebias.measures.folds import Folds, arrange
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, in_parallel, spread
 from prebias.seeds import generator
 
 COMPONENTS = 100
-NEIGHBOURS = 48
-_FOLDS = 5
-_RANDOM_FEATURES = 512
+FOLDS = 5
 _FLOOR = 1e-4  # The linear discriminant is never trusted to rule a class out.
-_BLEND_START = np.array([5.0, 0.0, 0.0, 0.0])
-_BLEND_PULL = np.array([0.1, 1.0, 1.0, 10.0])
+# For a blend of one model or of three: the weights to start from, and the pull towards them.
+_BLENDS = {1: np.array([[1, 0], [0.1, 1]]), 3: np.array([[5, 0, 0, 0], [0.1, 1, 1, 10]])}
 _BLEND_CELLS = 250_000
 _PAIR_PROBES = 10_000
 _RIDGE = 0.1
@@ -33,8 +32,19 @@ _RIDGE = 0.1
 _AMPLE_ROWS = 40_000
 _MAX_RIDGE = 2.0
 _SHARPNESS = 2
+_VOTE_LEAD = 1000  # A class that the neighbours vote for is always among the candidates.
+_CANDIDATES = 32  # Of more classes, a row keeps a score for its likeliest only.
 
 Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Effort:
+    neighbours: int = 48
+    random_features: int = 512
+
+
+FULL = Effort()
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -42,113 +52,153 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return raised / raised.sum(axis=1, keepdims=True)
 
 
-def _random_features(points: np.ndarray) -> np.ndarray:
+def _random_features(points: np.ndarray, count: int) -> np.ndarray:
     rng = generator("features")
-    directions = rng.standard_normal((points.shape[1], _RANDOM_FEATURES), np.float32)
+    directions = rng.standard_normal((points.shape[1], count), np.float32)
     radius = np.sqrt(max(points.var(axis=0).sum(), 1e-30))
-    features = (
-        points @ (directions / radius) + rng.standard_normal(_RANDOM_FEATURES, np.float32) / 2
-    )
+    features = points @ (directions / radius) + rng.standard_normal(count, np.float32) / 2
     np.maximum(features, 0, out=features)
     features -= features.mean(axis=0)
     return features
 
 
-def _blend(parts: np.ndarray, labels: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
-    """Weights for parts (rows × classes × 4): maximum likelihood, pulled mildly to the start.
+def _blend(parts: np.ndarray, own: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
+    """Weights for parts (rows × classes × parts): maximum likelihood, pulled mildly to a start.
 
-    A row of class c stands for `stands_for[c]` rows. Half of that is made up by weighting and
-    half by an offset, so that small classes have a say. A model may not count against its own
-    choice: on few rows, that would learn to spot which class had one held out.
+    `own` is the place of each row's class, and the last part is the classes' log size. A row of a
+    class `stands_for` so many rows. Half of that is made up by weighting and half by an offset, so
+    that small classes have a say. A model may not count against its own choice: on few rows, that
+    would learn to spot which class had one held out.
     """
-    rows, weights = np.arange(len(labels)), np.sqrt(stands_for[labels])
+    rows = np.arange(len(own))
+    weights = np.sqrt(stands_for[rows, own])
     weights /= weights.mean()
-    own, offsets = weights @ parts[rows, labels], np.log(stands_for) / 2
+    target, offsets = weights @ parts[rows, own], np.log(stands_for) / 2
+    start, pull = _BLENDS[parts.shape[-1] - 1]
 
     def loss(blend: np.ndarray) -> tuple[float, np.ndarray]:
-        chances, moved = softmax(parts @ blend - offsets), blend - _BLEND_START
-        value = _BLEND_PULL @ moved**2 / 2 - weights @ np.log(chances[rows, labels] + 1e-300)
-        slope = (chances * weights[:, None]).ravel() @ parts.reshape(-1, len(blend)) - own
-        return value, slope + _BLEND_PULL * moved
+        chances, moved = softmax(parts @ blend - offsets), blend - start
+        value = pull @ moved**2 / 2 - weights @ np.log(chances[rows, own] + 1e-300)
+        slope = (chances * weights[:, None]).ravel() @ parts.reshape(-1, len(blend)) - target
+        return value, slope + pull * moved
 
-    bounds = [(0, None)] * 3 + [(-1, 1.5)]
-    return minimize(loss, _BLEND_START, jac=True, bounds=bounds, method="L-BFGS-B").x
+    bounds = [(0, None)] * (len(start) - 1) + [(-1, 1.5)]
+    return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """Held-out log-probabilities (probed rows × classes), those rows' labels, and class sizes."""
+    """Held-out log-probabilities of the probed rows, those rows' labels, and the classes' sizes.
+
+    `classes` says which class each score is for. It is all of them, unless there are many.
+    """
 
     scores: np.ndarray
+    classes: np.ndarray
     labels: np.ndarray
     counts: np.ndarray
+    sharpness: float = _SHARPNESS
 
     def confusion(self, *, rebalanced: bool = False) -> np.ndarray:
         """The share of each class (row) that is taken for each class (column).
 
-        A close call counts in part for both classes, since networks differ on it.
+        A close call counts in part for both classes, since models differ on it.
         """
-        shift = np.log(self.counts, dtype=np.float32) * rebalanced
-        choices = (softmax(_SHARPNESS * (self.scores[r] - shift)) for r in by_class(self.labels))
-        return np.stack([each.mean(axis=0, dtype=float) for each in choices])
+        size, scores = len(self.counts), self.scores
+        if rebalanced:
+            scores = scores - np.log(self.counts, dtype=np.float32)[self.classes]
+        cells = (self.labels[:, None] * size + self.classes).ravel()
+        sums = np.bincount(cells, softmax(self.sharpness * scores).ravel(), size * size)
+        return sums.reshape(size, size) / np.bincount(self.labels)[:, None]
 
 
-def forecast(
-    features: np.ndarray,
+def candidates(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each row: every class or, of many, its own and those that score highest."""
+    if scores.shape[1] <= _CANDIDATES:
+        return np.broadcast_to(np.arange(scores.shape[1]), scores.shape)
+    scores = scores.copy()
+    scores[np.arange(len(labels)), labels] = np.inf
+    return np.argpartition(scores, -_CANDIDATES, axis=1)[:, -_CANDIDATES:]
+
+
+def blended(parts: np.ndarray, classes: np.ndarray, labels: np.ndarray, folds: Folds) -> Forecast:
+    """One forecast from parts × probed rows × `classes` of scores, and the classes' sizes."""
+    truth, counts = labels[folds.probed], np.bincount(labels)
+    sizes, own = np.log(counts, dtype=np.float32)[classes], (classes == truth[:, None]).argmax(1)
+    fitted = spread(truth, max(_BLEND_CELLS // (len(counts) * classes.shape[1]), 1))
+    sample = np.stack([*parts[:, fitted], sizes[fitted]], axis=-1, dtype=float)
+    stands_for = (counts / np.bincount(truth[fitted]))[classes[fitted]]
+    blend = _blend(sample, own[fitted], stands_for).astype(np.float32)
+    scores = np.tensordot(blend[:-1], parts, 1)
+    scores += blend[-1] * sizes
+    alone = np.flatnonzero(folds.unlearnable(labels))
+    scores[alone, own[alone]] = -np.inf
+    return Forecast(scores, classes, truth, counts)
+
+
+def held_out_parts(
+    points: np.ndarray,
     labels: np.ndarray,
-    probes: int,
+    folds: Folds,
     progress: Progress | None = None,
     ridge: float | None = None,
-) -> Forecast:
-    """Score up to `probes` rows of each class. O(rows × probed rows).
+    effort: Effort = FULL,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The three models × probed rows × classes of scores, and which classes those are.
 
-    Labels run from 0, every class has a row, and there are at least two classes.
+    O(rows × probed rows). Labels run from 0, and each of at least two classes has a row.
     """
-    points = principal_components(features, COMPONENTS)
-    # An order that the rows themselves decide, so that sorting a file changes nothing.
-    order = np.lexsort((np.einsum("ij,ij->i", points, points), labels))
-    shuffle = generator("ties").permutation(len(order))
-    probed = np.argsort(shuffle)[spread(labels[order], probes)]
-    points, labels = points[order[shuffle]], labels[order[shuffle]]
-    truth, counts = labels[probed], np.bincount(labels)
-    sizes = np.log(counts, dtype=np.float32)
+    probed, counts = folds.probed, np.bincount(labels)
+    truth, sizes = labels[probed], np.log(counts, dtype=np.float32)
     ridge = ridge or min(_RIDGE * max(_AMPLE_ROWS / len(labels), 1), _MAX_RIDGE)
-    linear, curved = Moments(points, labels), Moments(_random_features(points[probed]), truth)
-    parts = np.zeros((3, len(probed), len(counts)), np.float32)
+    linear = Moments(points, labels)
+    curved = Moments(_random_features(points[probed], effort.random_features), truth)
+    classes = np.empty((len(probed), min(len(counts), _CANDIDATES)), np.intp)
+    parts = np.zeros((3, *classes.shape), np.float32)
+    largest_block = 1 if folds.blocks is None else int(np.bincount(folds.blocks).max())
+    neighbours = max(min(effort.neighbours, len(points) - largest_block), 1)
 
     def score(search: Neighbours, models: list[Discriminant], places: np.ndarray) -> int:
         rows = probed[places]
-        nearest = search.nearest(rows, min(NEIGHBOURS, len(points) - 1))
-        votes = labels[nearest]
+        nearest = search.nearest(rows, neighbours)
         weights = np.full(nearest.shape, 1 / nearest.shape[1], np.float32)
-        split = np.ptp(votes, axis=1) > 0  # Neighbours that agree need no weighing.
+        split = np.ptp(labels[nearest], axis=1) > 0  # Neighbours that agree need no weighing.
         weights[split] = search.weights(rows[split], nearest[split], ridge)
-        np.add.at(parts[0], (places[:, None], votes), weights)
-        parts[1, places] = np.log(softmax(models[0].log_likelihoods(points[rows]) + sizes) + _FLOOR)
-        # These features are far from Gaussian, so large differences are damped.
-        parts[2, places] = -np.log1p(-models[1].log_likelihoods(curved.points[places]) / 4)
+        votes = np.zeros((len(rows), len(counts)), np.float32)
+        np.add.at(votes, (np.arange(len(rows))[:, None], labels[nearest]), weights)
+        straight = models[0].log_likelihoods(points[rows]) + sizes
+        classes[places] = kept = candidates(straight + _VOTE_LEAD * votes, labels[rows])
+        bent = models[1].log_likelihoods(curved.points[places])
+        votes, straight, bent = (np.take_along_axis(x, kept, 1) for x in (votes, straight, bent))
+        # The random features are far from Gaussian, so large differences are damped.
+        parts[:, places] = votes, np.log(softmax(straight) + _FLOOR), -np.log1p(-bent / 4)
         return len(rows)
 
-    def fit(held: np.ndarray) -> list[Discriminant]:
-        return [Discriminant(linear, probed[held]), Discriminant(curved, held)]
+    def fit(fold: int) -> list[Discriminant]:
+        # Unless rows share blocks, only the probed ones need to be left out.
+        held = (
+            probed[places[fold]] if folds.blocks is None else np.flatnonzero(folds.of_row == fold)
+        )
+        return [Discriminant(linear, held), Discriminant(curved, places[fold])]
 
-    folds = [np.arange(fold, len(probed), _FOLDS) for fold in range(min(_FOLDS, len(probed)))]
-    done = 0
-    for held, models in zip(folds, list(in_parallel(fit, folds)), strict=True):
-        search = Neighbours(points @ models[0].stretch)
+    places, done = folds.places(), 0
+    for held, models in zip(places.values(), list(in_parallel(fit, places)), strict=True):
+        search = Neighbours(points @ models[0].stretch, folds.blocks)
         for count in in_parallel(partial(score, search, models), search.blocks(held)):
             done += count
             if progress:
                 progress(done, len(probed))
+    return parts, classes
 
-    fitted = spread(truth, max(_BLEND_CELLS // len(counts) ** 2, 1))
-    sample = np.stack(np.broadcast_arrays(*parts[:, fitted], sizes), axis=-1, dtype=float)
-    blend = _blend(sample, truth[fitted], counts / np.bincount(truth[fitted])).astype(np.float32)
-    scores = np.tensordot(blend[:3], parts, 1)
-    scores += blend[3] * sizes
-    alone = np.flatnonzero(counts[truth] == 1)  # Held out, such a row leaves no class to learn.
-    scores[alone, truth[alone]] = -np.inf
-    return Forecast(scores, truth, counts)
+
+def forecast(
+    features: np.ndarray, labels: np.ndarray, probes: int, ridge: float | None = None
+) -> Forecast:
+    """For a network on independent rows, from up to `probes` rows of each class."""
+    points = principal_components(features, COMPONENTS)
+    order, probed = arrange(points, labels, probes)
+    points, labels, folds = points[order], labels[order], Folds.deal(len(order), probed, FOLDS)
+    return blended(*held_out_parts(points, labels, folds, ridge=ridge), labels, folds)
 
 
 def pair_forecasts(

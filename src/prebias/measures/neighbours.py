@@ -29,8 +29,11 @@ def principal_components(features: np.ndarray, count: int) -> np.ndarray:
 class Neighbours:
     """Exact nearest neighbours by brute force, in memory that grows with the rows only."""
 
-    def __init__(self, points: np.ndarray) -> None:
-        self.points = points
+    def __init__(self, points: np.ndarray, apart: np.ndarray | None = None) -> None:
+        """Rows that have the same number in `apart` are never each other's neighbours."""
+        self.points, self.apart = points, apart
+        if apart is not None:
+            self.sharing = np.flatnonzero(np.bincount(apart)[apart] > 1)
         # A last column of half squared norms makes one product rank the rows by distance.
         self.pool = np.zeros(
             (len(points) + -len(points) % _BUCKET, points.shape[1] + 1), np.float32
@@ -47,6 +50,9 @@ class Neighbours:
         queries = np.column_stack([-self.points[rows], np.ones(len(rows), np.float32)])
         ranks = queries @ self.pool.T
         ranks[np.arange(len(rows)), rows] = np.inf
+        if self.apart is not None:
+            places, mates = np.nonzero(self.apart[rows, None] == self.apart[self.sharing])
+            ranks[places, self.sharing[mates]] = np.inf
         buckets = len(self.pool) // _BUCKET
         if buckets <= 2 * count:
             return np.argpartition(ranks, count - 1)[:, :count]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -10,7 +11,12 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_controller = cache(ThreadpoolController)
+
+
+@cache
+def _controller(api: str) -> ThreadpoolController:
+    """It knows the libraries that are loaded when it is first needed for an API."""
+    return ThreadpoolController()
 
 
 def by_class(labels: np.ndarray) -> list[np.ndarray]:
@@ -32,9 +38,14 @@ def pieces(rows: np.ndarray, size: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
+def one_thread(api: str) -> AbstractContextManager:
+    """For small fits, where more threads of "blas" or "openmp" would only wait for each other."""
+    return _controller(api).select(user_api=api).limit(limits=1)
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on as many threads as BLAS may use. Each item gets one, so results do not vary."""
-    blas = _controller().select(user_api="blas")
+    blas = _controller("blas").select(user_api="blas")
     threads = max((library["num_threads"] for library in blas.info()), default=1)
     with blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
         yield from pool.map(work, items)

@@ -15,7 +15,7 @@ from prebias.reading.arrow import ends, from_numbers, matches, picked, to_floats
 from prebias.reading.cells import Cells, encode, stack
 
 MANY = 10_000  # More different values than any limit on groups or classes allows.
-_RUN_ROWS = 2**18
+_RUN_ROWS, _RUN_BYTES = 2**18, 2**25
 _PLAIN_DECIMAL = r"^-?\d+\.(\d\d?|\d{4,})$"  # Not 1.234, which may be in thousands.
 
 
@@ -65,14 +65,17 @@ def _joined(parts: list) -> Cells:
     return stack([p if isinstance(p, Cells) else encode(from_numbers(p)) for p in parts])
 
 
-def _runs(batches: Iterable[Sequence[pa.Array]]) -> Iterator[list[pa.ChunkedArray]]:
+def _runs(batches: Iterable[Sequence[pa.Array]]) -> Iterator[tuple[list[pa.ChunkedArray], bool]]:
+    """Each run of batches, and whether it is the last."""
     run: list[Sequence[pa.Array]] = []
+    rows = size = 0
     for batch in batches:
         run.append(batch)
-        if sum(len(each[0]) for each in run) >= _RUN_ROWS:
-            yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)]
-            run = []
-    yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)]
+        rows, size = rows + len(batch[0]), size + max(each.nbytes for each in batch)
+        if rows >= _RUN_ROWS or size >= _RUN_BYTES:
+            yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)], False
+            run, rows, size = [], 0, 0
+    yield [pa.chunked_array(chunks) for chunks in zip(*run, strict=True)], True
 
 
 def gather(
@@ -80,13 +83,13 @@ def gather(
 ) -> list[Cells]:
     """Each run of rows is taken in while the next is being read."""
     all_runs = _runs(batches)
-    first = next(all_runs)
+    first, is_last = next(all_runs)
     measured = [_starts_with_measurements(run, decimal_comma=decimal_comma) for run in first]
-    if len(first) == width and width * len(first[0]) < _RUN_ROWS:  # Too little to be worth threads.
+    if is_last and first and width * len(first[0]) < _RUN_ROWS:  # Not worth threads.
         return [_joined([_part(run, measured=m)]) for run, m in zip(first, measured, strict=True)]
     parts: list[list[Future]] = [[] for _ in range(width)]
     with ThreadPoolExecutor(2) as pool:
-        for runs in chain([first], all_runs):
+        for runs, _ in chain([(first, is_last)], all_runs):
             for index, run in enumerate(runs):
                 parts[index].append(pool.submit(_part, run, measured=measured[index]))
         return list(pool.map(_column, parts))

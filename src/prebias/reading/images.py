@@ -116,13 +116,16 @@ def _low_bytes(path: str) -> np.ndarray:
         return np.asarray(ImageOps.exif_transpose(image))[..., :3]
 
 
-def _pixels(path: str) -> np.ndarray | str:
-    """Rows × columns × channels, upright and at the file's own depth; or why it is unreadable."""
+def read_image(path: str, side: int = SIDE) -> np.ndarray | str:
+    """Rows × columns × channels, upright and at the file's own depth; or why it is unreadable.
+
+    A photo may be decoded at a lower resolution, though not below twice `side`.
+    """
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            image.draft(None, (2 * SIDE, 2 * SIDE))
+            image.draft(None, (2 * side, 2 * side))
             deep_colour = _DEEP_COLOUR.search(str(image.tile[:1]))
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith(("I", "F")):
@@ -142,7 +145,12 @@ def _pixels(path: str) -> np.ndarray | str:
     pixels = np.atleast_3d(pixels)
     if pixels.shape[2] in (2, 4) and pixels[..., -1].min() == 255:
         pixels = pixels[..., :-1]
-    return _resized(pixels) if max(pixels.shape[:2]) > SIDE else pixels
+    return pixels
+
+
+def _small_image(path: str) -> np.ndarray | str:
+    pixels = read_image(path)
+    return pixels if isinstance(pixels, str) or max(pixels.shape[:2]) <= SIDE else _resized(pixels)
 
 
 def _stacked(images: Sequence[np.ndarray]) -> np.ndarray:
@@ -170,7 +178,7 @@ def read_images(paths: Sequence[str], progress: Callable[[int, int], None] | Non
     threads = 1 if Path(paths[0]).lstat().st_size < _SMALL_FILE else min(os.cpu_count() or 1, 8)
     with warnings.catch_warnings(), ThreadPoolExecutor(threads) as pool:
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        for chunk in pool.map(lambda chunk: list(map(_pixels, chunk)), chunks):
+        for chunk in pool.map(lambda chunk: list(map(_small_image, chunk)), chunks):
             found += chunk
             if progress:
                 progress(len(found), len(paths))

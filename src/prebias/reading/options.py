@@ -5,7 +5,11 @@ from dataclasses import dataclass, field, fields
 
 from prebias.errors import InputError, listed, option
 
-_CHOICES = {"decimal": (".", ","), "quotes": ("cells", "text"), "types": ("number", "code", "word")}
+_CHOICES = {
+    "decimal": (".", ","),
+    "quotes": ("cells", "text"),
+    "types": ("number", "code", "word", "text"),
+}
 
 
 @dataclass(frozen=True)

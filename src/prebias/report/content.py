@@ -63,6 +63,7 @@ TONES = {
     "differs": "fair",
     "too small to judge": "fair",
     "too few rows": "fair",
+    "outnumbered": "fair",
     "not reproduced": "bad",
     "no": "bad",
     "flagged": "bad",

@@ -2,74 +2,101 @@
 
 from collections.abc import Iterator
 
+from prebias.errors import listed
 from prebias.report import account
 from prebias.report.content import Block, Grid, Heading, Text
-from prebias.report.words import counted, number, percent
+from prebias.report.words import counted, number, percent, series, short
+from prebias.screening.advice import OVERLAP
+from prebias.screening.classes import ClassForecast
 from prebias.screening.screen import ScreeningFields
 
-_AMPLE_ROWS = 5000
-CAUTION = (
-    "Forecasts are for a small network trained on these features as they are, and tested on rows "
-    "like these. A model with better features, such as a pretrained one, can do much better: "
-    "screen its embeddings instead."
-)
+_NAMED_CLASSES = 5
 
 
-def headline(result: ScreeningFields) -> Iterator[Block]:
+def has_forecast(result: ScreeningFields) -> bool:
+    return len(result.classes) > 1
+
+
+def headline(result: ScreeningFields, command: str) -> Iterator[Block]:
+    """`command` would screen the same images by a pretrained model's features."""
     at_risk = sum(each.at_risk for each in result.classes)
     worst, shares = result.classes[0], result.proportionality
-    if worst.forecast_recall is not None:
-        yield Text(
+    if has_forecast(result):
+        text = "Forecast for raw pixels only. " if result.raw_pixels else ""
+        text += (
             f"At risk: {at_risk:,} of {len(result.classes):,} classes. The lowest forecast recall "
-            f"is {percent(worst.forecast_recall)}, for {worst.name}.",
-            "lead",
+            f"is {percent(worst.forecast_recall)}, for {worst.name}"
         )
+        if result.suspects:
+            names = listed((each.column for each in result.suspects), 3)
+            text += f". With {names}, it would be {percent(worst.recall_with_suspects)}"
+        yield Text(f"{text}.", "lead")
+    if result.raw_pixels:
+        yield Text(f"On photos, a pretrained model does far better. To forecast that: {command}")
+    source = f" from {result.embedded_by}" if result.embedded_by else ""
     yield Text(
-        f"{counted(result.rows, 'row')}, {counted(result.features, 'feature')}. Proportionality: "
-        f"alpha {number(shares.alpha, 3)} ({number(1 / len(result.classes), 3)} if even), entropy "
-        f"{number(shares.entropy, 3)}, norm {number(shares.norm, 3)}."
+        f"{counted(result.rows, 'row')}, {counted(result.features, 'feature')}{source}. "
+        f"Proportionality: alpha {number(shares.alpha, 3)} ({number(1 / len(result.classes), 3)} "
+        f"if even), entropy {number(shares.entropy, 3)}, norm {number(shares.norm, 3)}."
     )
     yield from account.brief(result)
-    if result.pairs and result.rows < _AMPLE_ROWS:
-        yield Text(
-            f"With under {_AMPLE_ROWS:,} rows, forecasts for small classes tend to run high."
-        )
 
 
-def class_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
-    yield Grid(
-        ["Class", "Rows", "Share", "Recall", "95% interval", "Confused with", "Risk"],
-        [
-            [
-                each.name,
-                f"{each.rows:,}",
-                percent(each.share),
-                percent(each.forecast_recall),
-                "" if each.low is None else f"{percent(each.low, 0)} to {percent(each.high, 0)}",
-                ", ".join(
-                    f"{name} ({percent(share)})"
-                    for name, share in [*each.confused_with.items()][:2]
-                ),
-                each.cause or "",
-            ]
-            for each in result.classes[:most]
-        ],
-        (1, 2, 3, 4),
-        verdict=6,
-    )
-    yield from account.more(len(result.classes) - most, "classes")
-    if advice := [
-        Text(f"{each.name}: {each.advice}") for each in result.classes[:most] if each.at_risk
-    ]:
+def _advice(result: ScreeningFields) -> Iterator[Block]:
+    """Once for each cause, with the classes that it is for."""
+    by_cause: dict[str, list[ClassForecast]] = {}
+    for each in result.classes:
+        if each.cause:
+            by_cause.setdefault(each.cause, []).append(each)
+    if by_cause:
         yield Heading("What would help")
-        yield from advice
+    for cause, classes in by_cause.items():
+        names = [short(each.name, 40) for each in classes[:_NAMED_CLASSES]]
+        if len(classes) > _NAMED_CLASSES:
+            names.append(f"{len(classes) - _NAMED_CLASSES:,} more")
+        text, worst = f"{cause.capitalize()} ({series(names)}). {classes[0].advice}", classes[0]
+        if (
+            cause != OVERLAP
+            and (worst.rebalanced_recall or 0) > (worst.forecast_recall or 0) + 0.01
+        ):
+            text += f" For {names[0]}, that could give {percent(worst.rebalanced_recall, 0)}."
+        yield Text(text)
+
+
+def class_blocks(result: ScreeningFields, most: int, *, full: bool = False) -> Iterator[Block]:
+    """`full` is for the page, which has room for each class's share and a second rival."""
+    classes, models = result.classes[:most], list(result.classes[0].by_model)
+    columns = {
+        "Class": [each.name for each in classes],
+        "Rows": [f"{each.rows:,}" for each in classes],
+    }
+    if full:
+        columns["Share"] = [percent(each.share) for each in classes]
+    columns["Recall"] = [percent(each.forecast_recall) for each in classes]
+    if result.suspects:
+        columns["With suspects"] = [percent(each.recall_with_suspects) for each in classes]
+    columns["Interval"] = [
+        "" if each.low is None else f"{percent(each.low, 0)} to {percent(each.high, 0)}"
+        for each in classes
+    ]
+    for model in models if len(models) > 1 else ():
+        columns[model.capitalize()] = [percent(each.by_model[model], 0) for each in classes]
+    columns["Confused with"] = [
+        ", ".join(f"{name} ({percent(x)})" for name, x in [*each.confused_with.items()][: 1 + full])
+        for each in classes
+    ]
+    columns["Risk"] = [each.cause or "" for each in classes]
+    rows, last = [list(row) for row in zip(*columns.values(), strict=True)], len(columns) - 1
+    yield Grid(list(columns), rows, tuple(range(1, last - 1)), verdict=last, spare=last - 1)
+    yield from account.more(len(result.classes) - most, "classes")
+    yield from _advice(result)
 
 
 def pair_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
     if not result.pairs:
         return
     yield Heading("Hardest pairs")
-    silhouette = "Silhouette" + " (sampled)" * result.silhouette_sampled
+    silhouette = "Silhouette (sampled)" if result.silhouette_sampled else "Silhouette"
     yield Grid(
         ["Pair", "Confusion", "Centroid distance", silhouette, "Simplified silhouette"],
         [
@@ -86,8 +113,19 @@ def pair_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
         (1, 2, 3, 4),
     )
     yield from account.more(len(result.pairs) - most, "pairs")
-    yield Text(CAUTION, "note")
 
 
-def terminal_blocks(result: ScreeningFields) -> list[Block]:
-    return [*headline(result), *class_blocks(result, 20), *pair_blocks(result, 5)]
+def note(result: ScreeningFields) -> Iterator[Block]:
+    if has_forecast(result):
+        kinds = series(list(result.classes[0].by_model))
+        yield Text(
+            "Recall is the share of a class that a decent model, trained on these features, should "
+            f"get right on new rows like these. The interval covers chance, and these kinds of "
+            f"model: {kinds}.",
+            "note",
+        )
+
+
+def terminal_blocks(result: ScreeningFields, command: str) -> list[Block]:
+    blocks = [*headline(result, command), *class_blocks(result, 20), *pair_blocks(result, 5)]
+    return [*blocks, *note(result)]

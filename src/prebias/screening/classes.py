@@ -1,19 +1,20 @@
-"""Each class's forecast, whether it is at risk, why, and what would help."""
+"""Each class's forecast, whether it is at risk, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from prebias.measures.forecast import Forecast
+from prebias.screening.advice import FEW_ROWS, OUTNUMBERED, OVERLAP, advice_for
+from prebias.screening.models import LINEAR, NETWORK, TREES, Fitted
 from prebias.stats.intervals import wilson
 
-FEW_ROWS, OVERLAP = "too few rows", "overlap"
 AT_RISK_BELOW = 0.9
 BEHIND_MEDIAN = 0.05
-# One network differs from the next about as two samples of this many rows do.
-_TRAINING_NOISE_ROWS = 200
-_TINY_CLASS = 20
+_WEIGHTS = {NETWORK: 0.3, TREES: 0.7}
+_FAR_BEHIND = 0.13  # No one would keep a model whose mean recall is this much below another's.
+_TRAINING_NOISE_ROWS = 400  # Two models of one kind differ about as samples of this size do.
+_TINY_CLASS, _AMPLE_CLASS = 20, 500
 _RIVALS = 3
 _NOTICEABLE = 0.001
 
@@ -28,6 +29,8 @@ class ClassForecast:
     forecast_recall: float | None = None
     low: float | None = None
     high: float | None = None
+    by_model: dict[str, float] = field(default_factory=dict)
+    recall_with_suspects: float | None = None
     rebalanced_recall: float | None = None
     confused_with: dict[str, float] = field(default_factory=dict)
     at_risk: bool = False
@@ -35,66 +38,83 @@ class ClassForecast:
     advice: str = ""
 
 
-def _diagnose(found: ClassForecast, recall: float, rebalanced: float, rival_rows: float) -> None:
+def _weights(recalls: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """A linear model only widens the range, unless it is the only one."""
+    means = {name: recalls[name].mean() for name in _WEIGHTS if name in recalls}
+    if not means:
+        return {LINEAR: 1.0}
+    weights = {
+        name: _WEIGHTS[name] * np.exp(-(((max(means.values()) - mean) / _FAR_BEHIND) ** 4))
+        for name, mean in means.items()
+    }
+    return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
+
+class Outlook:
+    """The one forecast, from those for each kind of model. `confusion` is classes × classes."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        self.fitted = fitted
+        confusions = {name: each.confusion() for name, each in fitted.forecasts.items()}
+        self.by_model = {name: each.diagonal().round(4) for name, each in confusions.items()}
+        self.weights = _weights(self.by_model)
+        self.confusion = np.sum([w * confusions[n] for n, w in self.weights.items()], axis=0)
+        self.recalls = self.confusion.diagonal().round(4)
+
+    def rebalanced(self) -> np.ndarray:
+        forecasts = self.fitted.forecasts
+        parts = [
+            w * forecasts[n].confusion(rebalanced=True).diagonal() for n, w in self.weights.items()
+        ]
+        return np.sum(parts, axis=0).round(4)
+
+    def interval(self) -> np.ndarray:
+        """The ends of a range that holds every kind of model, and the noise of the rows probed."""
+        evidence = 1 / (1 / self.fitted.evidence + 1 / _TRAINING_NOISE_ROWS)
+        ends = [*wilson(self.recalls * evidence, evidence), *self.by_model.values()]
+        if TREES in self.by_model:  # Where these two disagree, real models lie further apart still.
+            network, trees = self.by_model[NETWORK], self.by_model[TREES]
+            ends += [network + (network - trees) / 2, trees + (trees - network) / 2]
+        return np.clip([np.min(ends, axis=0), np.max(ends, axis=0)], 0, 1).round(6)
+
+
+def _cause(rows: int, recall: float, rebalanced: float, rival_rows: float) -> str:
     """Rows are the cause if the class is tiny, or outnumbered four to one, or outnumbered two
     to one where evening that out wins back a third of its misses."""
-    rival = next(iter(found.confused_with))
     recovers = rebalanced - recall >= (1 - recall) / 3
-    outnumbered = found.rows * (2 if recovers else 4) <= rival_rows
-    if outnumbered or found.rows < _TINY_CLASS:
-        found.cause = FEW_ROWS
-        found.advice = f"Collect more rows: it has {found.rows:,}"
-        if outnumbered:
-            found.advice += f", against about {rival_rows:,.0f} in the classes it competes with"
-        if outnumbered and rebalanced > recall + 0.01:
-            found.advice += (
-                f". Until then, weighting classes equally could lift its recall towards "
-                f"{rebalanced:.0%}, at some cost to theirs"
-            )
-        found.advice += "."
-        if outnumbered and rebalanced < AT_RISK_BELOW:
-            found.advice += f" It also overlaps with {rival}."
-    else:
-        found.cause = OVERLAP
-        found.advice = (
-            f"It overlaps with {rival}, so more rows of the same kind will help less. Add features "
-            "that tell the two apart, check their labels, or merge them."
-        )
+    if rows * (2 if recovers else 4) <= rival_rows:
+        return OUTNUMBERED if rows >= _AMPLE_CLASS else FEW_ROWS
+    return FEW_ROWS if rows < _TINY_CLASS else OVERLAP
 
 
-def forecast_classes(result: Forecast, names: Sequence[str]) -> list[ClassForecast]:
+def forecast_classes(
+    outlook: Outlook, names: Sequence[str], counts: np.ndarray, *, pixels: bool
+) -> list[ClassForecast]:
     """Every class, worst first."""
-    confusion, counts = result.confusion(), result.counts
-    recalls = confusion.diagonal().round(4)
-    rebalanced = result.confusion(rebalanced=True).diagonal().round(4)
-    np.fill_diagonal(confusion, 0)
-    evidence = 1 / (1 / np.bincount(result.labels) + 1 / _TRAINING_NOISE_ROWS)
-    lows, highs = wilson(recalls * evidence, evidence)
-    limit = max(AT_RISK_BELOW, np.median(recalls) - BEHIND_MEDIAN)
+    recalls, rebalanced, (lows, highs) = outlook.recalls, outlook.rebalanced(), outlook.interval()
+    limit, typical = max(AT_RISK_BELOW, np.median(recalls) - BEHIND_MEDIAN), np.median(counts)
     classes = []
     for label in np.lexsort((counts, recalls)):
-        misses = confusion[label]
-        rivals = np.argsort(-misses, kind="stable")[:_RIVALS]
-        rivals = rivals[
-            misses[rivals] >= min(_NOTICEABLE, misses.max() if recalls[label] < limit else 1)
-        ]
+        misses = outlook.confusion[label].copy()
+        misses[label] = 0
+        at_risk = bool(recalls[label] < limit)
+        rivals = np.flatnonzero(misses >= min(_NOTICEABLE, misses.max() if at_risk else 1))
+        rivals = rivals[np.argsort(-misses[rivals], kind="stable")[:_RIVALS]]
         found = ClassForecast(
             name=names[label],
             rows=int(counts[label]),
             share=float(counts[label] / counts.sum()),
             forecast_recall=float(recalls[label]),
-            low=round(float(lows[label]), 6),
-            high=round(float(highs[label]), 6),
+            low=float(lows[label]),
+            high=float(highs[label]),
+            by_model={name: float(each[label]) for name, each in outlook.by_model.items()},
             rebalanced_recall=float(rebalanced[label]),
-            confused_with={names[rival]: round(float(misses[rival]), 4) for rival in rivals},
-            at_risk=bool(recalls[label] < limit),
+            confused_with={names[i]: round(float(misses[i]), 4) for i in rivals.tolist()},
+            at_risk=at_risk,
         )
-        if found.at_risk:
-            _diagnose(
-                found,
-                recalls[label],
-                rebalanced[label],
-                max(misses @ counts / misses.sum(), np.median(counts)),
-            )
+        if at_risk:
+            rival_rows = max(misses @ counts / misses.sum(), typical)
+            found.cause = _cause(found.rows, recalls[label], rebalanced[label], rival_rows)
+            found.advice = advice_for(found.cause, pixels=pixels)
         classes.append(found)
     return classes

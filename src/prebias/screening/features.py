@@ -13,20 +13,27 @@ from prebias.columns.values import DATE, LIST, NUMBER, Column
 from prebias.errors import InputError, option
 from prebias.reading.arrow import from_numbers
 from prebias.reading.cells import encode
+from prebias.reading.header import matching
 from prebias.reading.limits import check_cells
 from prebias.reading.options import Reading
+from prebias.screening.embedding import Embedder
+from prebias.screening.texts import text_features
 
 _NO_FEATURE = {ID: "looks like an ID", UNIT: "looks like an ID", TEXT: "is free text"}
 
 
 @dataclass(frozen=True)
 class Features:
-    """Rows × columns of numbers, NaN where missing. Columns in `coded` hold category codes."""
+    """Rows × columns of numbers, NaN where missing. Columns in `coded` hold category codes.
+
+    `wide` is a sparse matrix of further columns that have no names, such as a text's words.
+    """
 
     values: np.ndarray
     names: Sequence[str]
     coded: Collection[int] = ()
     pixels: bool = False
+    wide: Any = None
 
     def _take(self, indices: Any, axis: int) -> np.ndarray:
         """Indexing is several times slower, as is `take` across an array that lies by columns."""
@@ -35,7 +42,16 @@ class Features:
         return self.values.take(indices, axis)
 
     def pick_rows(self, rows: np.ndarray) -> "Features":
-        return replace(self, values=self._take(rows, 0))
+        wide = None if self.wide is None else self.wide[rows]
+        return replace(self, values=self._take(rows, 0), wide=wide)
+
+    def beside(self, name: str, numbers: np.ndarray, is_coded: bool = False) -> "Features":
+        values = np.column_stack([self.values, numbers])
+        coded = [*self.coded, len(self.names)] if is_coded else self.coded
+        return replace(self, values=values, names=[*self.names, name], coded=coded)
+
+    def without(self, columns: Collection[int]) -> "Features":
+        return self.pick([index for index in range(len(self.names)) if index not in columns])
 
     def pick(self, columns: Sequence[int]) -> "Features":
         if list(columns) == list(range(len(self.names))):
@@ -52,7 +68,7 @@ def column_left_out(name: str, why: str, remedy: str = "") -> Entry:
 def _values(column: Column, ledger: Ledger) -> tuple[np.ndarray, bool]:
     """Each distinct value as a row of numbers, and whether they are category codes."""
     ledger.add(*column.entries)
-    if column.kind in (NUMBER, DATE, LIST, ID, UNIT):
+    if column.kind in (NUMBER, DATE, LIST) or (column.kind in (ID, UNIT) and not column.obstacle):
         return column.numbers().reshape(len(column.rows), -1), False
     # Kept apart, spellings lose nothing: a model can learn that they mean the same.
     if question := case_question(column):
@@ -83,33 +99,90 @@ def _side_by_side(columns: Iterable[Column], ledger: Ledger) -> Features:
     return Features(table, names, coded)
 
 
-def from_columns(columns: Iterable[Column], ledger: Ledger) -> tuple[Features, list[Column]]:
+@dataclass(frozen=True)
+class Choices:
+    """What the user said of the columns. `embed` turns texts or images into vectors.
+
+    A study trains its network on dense columns alone, and so turns `texts` off.
+    """
+
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    unit: str | None = None
+    embed: Embedder | None = None
+    texts: bool = True
+
+    def keeps(self, name: str) -> bool:
+        return any(matching(each, [name]) for each in self.keep)
+
+
+def _with_texts(
+    features: Features, texts: Sequence[Column], ledger: Ledger, embed: Embedder | None
+) -> Features:
+    from scipy import sparse
+
+    blocks = []
+    for column in sorted(texts, key=lambda each: each.name):
+        ledger.add(*column.entries)
+        blocks.append(text_features(column, ledger, embed))
+    if embed and not features.names:
+        vectors = np.hstack(blocks)
+        return Features(vectors, [f"embedding {i + 1}" for i in range(vectors.shape[1])])
+    return replace(features, wide=sparse.hstack([*map(sparse.csr_array, blocks)], "csr"))
+
+
+def from_columns(
+    columns: Iterable[Column], ledger: Ledger, choices: Choices
+) -> tuple[Features, list[Column]]:
     """The features of the rows that are still in, and the columns that only name rows."""
     names: list[Column] = []
+    texts: list[Column] = []
 
-    def is_feature(column: Column) -> bool:
+    def is_plain_feature(column: Column) -> bool:
         if not column.distinct:
             ledger.add(column_left_out(column.name, "is empty"))
-        elif column.kind in _NO_FEATURE:
+        elif column.kind == TEXT and choices.texts:
+            texts.append(column)
+        elif column.kind in _NO_FEATURE and not choices.keeps(column.name):
             names.append(column)
-        return column.distinct > 0 and column.kind not in _NO_FEATURE
+        else:
+            return True
+        return False
 
-    features = _side_by_side(filter(is_feature, columns), ledger)
+    features = _side_by_side(filter(is_plain_feature, columns), ledger)
+    if texts:
+        return _with_texts(features, texts, ledger, choices.embed), names
+    if choices.embed:
+        raise InputError(
+            f"{option('embed')} needs images or a column of free text. If a column is text, add "
+            f"{option('types', {'COLUMN': TEXT})}."
+        )
     if not features.names and (numbers := [each for each in names if not each.obstacle]):
         features = _side_by_side(numbers, ledger)  # With nothing else, they must be what is meant.
         names = [each for each in names if each.obstacle]
     if not features.names:
         reasons = ", ".join(f"{each.name!r} {_NO_FEATURE[each.kind]}" for each in names)
         raise InputError(
-            f"No feature is left: {reasons}. Free text needs embedding first."
+            f"No feature is left: {reasons}. "
+            f"For text, add {option('types', {names[0].name: TEXT})}."
             if names
             else "There are no feature columns with anything in them."
         )
-    for each in names:
-        keep = option("types", {each.name: "word" if each.obstacle else NUMBER})
-        remedy = "Screen its embeddings." if each.kind == TEXT else f"To keep it, add {keep}."
-        ledger.add(column_left_out(each.name, _NO_FEATURE[each.kind], remedy))
     return features, names
+
+
+def name_left_out(name: str, kind: str = ID) -> Entry:
+    return column_left_out(name, _NO_FEATURE[kind], f"To use it, add {option('keep', name)}.")
+
+
+def from_sparse(matrix: Any, ledger: Ledger) -> Features:
+    from scipy import sparse
+
+    matrix = sparse.csr_array(matrix, dtype=float)[ledger.kept]
+    if not np.isfinite(matrix.data).all():
+        raise InputError("The sparse features hold a missing or infinite value.")
+    matrix.sum_duplicates()
+    return Features(np.zeros((matrix.shape[0], 0), np.float32), [], wide=matrix)
 
 
 def from_array(array: np.ndarray, ledger: Ledger) -> Features:
@@ -121,18 +194,20 @@ def from_array(array: np.ndarray, ledger: Ledger) -> Features:
     values = values.view(np.uint8) if values.dtype == bool else values
     values = values if ledger.kept.all() else values[ledger.kept]
     names = [f"column {index + 1}" for index in range(values.shape[1])]
-    features = Features(values, names, pixels=array.ndim > 2)
-    if features.pixels or len(names) == 1:
-        return features
+    return Features(values, names, pixels=array.ndim > 2)
+
+
+def numbering_columns(features: Features) -> list[int]:
+    """Those of an array's columns that number its rows, unless all do."""
+    values = features.values
+    if features.pixels or len(features.names) < 2:
+        return []
     # Only a column of whole numbers with room for most of the rows can be numbering them.
     whole = np.flatnonzero(np.all(values[:100] == values[:100].round(), axis=0))
     spans = values.max(axis=0).astype(float) - values.min(axis=0) if len(whole) else whole
-    ids = set()
-    for index in (index for index in whole if spans[index] > len(values) / 3):
+    ids = []
+    for index in (index for index in whole.tolist() if spans[index] > len(values) / 3):
         cells = encode(from_numbers(values[:, index].astype(float)))
-        if decide(names[index], cells, np.bincount(cells.codes), Reading()).kind in _NO_FEATURE:
-            ids.add(index)
-    if len(ids) == len(names):
-        return features
-    ledger.add(*(column_left_out(names[index], _NO_FEATURE[ID]) for index in sorted(ids)))
-    return features.pick([index for index in range(len(names)) if index not in ids])
+        if decide("column", cells, np.bincount(cells.codes), Reading()).kind in _NO_FEATURE:
+            ids.append(index)
+    return ids if len(ids) < len(features.names) else []

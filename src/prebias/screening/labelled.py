@@ -2,29 +2,43 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from prebias.columns.kinds import ID, decide
+from prebias.columns.kinds import ID, ID_NAME, ID_VALUES, UNIT, decide, words_of
 from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.columns.records import Records
+from prebias.columns.units import NO_UNIT, names_units, number_units
 from prebias.columns.values import Column
 from prebias.errors import InputError, option
 from prebias.reading.arrays import load_npy, read_npy, read_npz
-from prebias.reading.limits import check_cells
+from prebias.reading.header import locate
 from prebias.reading.options import Reading
-from prebias.screening.features import Features, column_left_out, from_array, from_columns
+from prebias.screening.features import (
+    Choices,
+    Features,
+    column_left_out,
+    from_array,
+    from_columns,
+    from_sparse,
+    name_left_out,
+    numbering_columns,
+)
 from prebias.screening.labels import find_classes, label_cells
+
+_NARROW, _SMALL = 1000, 2**24  # A sparse matrix within both is an ordinary table.
 
 
 @dataclass(frozen=True)
 class Labelled:
     """The rows that are still in. `labels` index `classes`; `positions` index the input.
 
-    Of several files, the first gave the positions below `first_rows`. `ids` tells people apart.
+    Of several files, the first gave the positions below `first_rows`. `ids` tells people apart, and
+    `units` says which rows are of one person. The `numbering` features may merely number the rows.
     """
 
     features: Features
@@ -34,6 +48,9 @@ class Labelled:
     first_rows: int
     ledger: Ledger
     ids: np.ndarray | None = None
+    units: np.ndarray | None = None
+    unit: str | None = None
+    numbering: Sequence[str] = ()
 
 
 def _classes(column: Column, ledger: Ledger) -> tuple[np.ndarray, list[str], np.ndarray]:
@@ -55,31 +72,100 @@ def _label_column(labels: Any, ledger: Ledger, name: str = "labels") -> Column:
     return decide(name, cells, ledger.tally(cells.codes, len(cells.values)), Reading())
 
 
+def _is_repeating_id(column: Column) -> bool:
+    repeats = ID_VALUES <= column.distinct < column.rows[column.present].sum()
+    named = names_units(column.name) or (column.kind == UNIT and bool(column.obstacle))
+    return bool(repeats and named)
+
+
+def _find_unit(records: Records, indices: Sequence[int], choices: Choices) -> int | None:
+    """The column that the user named, or else the repeating ID with the fewest values."""
+    if choices.unit == NO_UNIT:
+        return None
+    if choices.unit is not None:
+        if not choices.keeps(choices.unit):
+            records.ledger.add(column_left_out(choices.unit, "is the unit, and no feature"))
+        return records.positions[choices.unit]
+    found = []
+    for index in indices:
+        name = records.names[index]
+        may_be = names_units(name) or records.cells[index].values.type == pa.large_string()
+        if may_be and not choices.keeps(name) and _is_repeating_id(column := records.column(index)):
+            found.append((not names_units(name), column.distinct, name, index))
+    if not found:
+        return None
+    *_, name, index = min(found)
+    fact = f"{name} looks like an ID that repeats. It is no feature, and its rows stay together."
+    remedy = f"If it is a feature, add {option('keep', name)}."
+    records.ledger.add(Entry(NOTED, name, fact, remedy))
+    return index
+
+
+def _with_names(data: Labelled, names: Sequence[Column]) -> Labelled:
+    """Leave out the columns that name rows. One that counts up may be a rank, and so is kept."""
+    for column in names:
+        codes = column.cells.codes[data.ledger.kept]
+        if column.obstacle or ID_NAME.search(words_of(column.name)):
+            data.ledger.add(name_left_out(column.name, column.kind))
+        else:
+            features = data.features.beside(column.name, column.numbers()[codes])
+            data = replace(data, features=features, numbering=[*data.numbering, column.name])
+        if data.ids is None and column.kind == ID and "unnamed" not in column.name.lower():
+            data = replace(data, ids=codes)
+    return data
+
+
 def _from_tables(
-    sources: Sequence[Any], labels: Any, ignore: Sequence[str], reading: Reading
+    sources: Sequence[Any], labels: Any, choices: Choices, reading: Reading
 ) -> Labelled:
-    named = isinstance(labels, str)
-    records = Records(sources, [labels] if named else [], reading, features=True, skip=ignore)
-    ledger, skipped = records.ledger, set(records.positions.values())
-    if records.skipped & skipped:
-        raise InputError(f"{option('ignore')} names the label, {labels!r}.")
+    named = [labels] if isinstance(labels, str) else []
+    unit = [choices.unit] if choices.unit not in (None, NO_UNIT) else []
+    records = Records(sources, named + unit, reading, features=True, skip=choices.ignore)
+    ledger, skipped = records.ledger, {records.positions[name] for name in named}
+    kept = {i for name in choices.keep for i in locate(name, records.names, records.table.where)}
+    if skipped & (records.skipped | kept | {records.positions[name] for name in unit}):
+        raise InputError(f"The label, {labels!r}, cannot also be ignored, kept or the unit.")
+    if both := kept & records.skipped:
+        raise InputError(f"Column {records.names[both.pop()]!r} cannot be both kept and ignored.")
     # Rows with no label, such as a row of units, must not decide what the other columns hold.
     label = records.column(labels, target=True) if named else _label_column(labels, ledger)
     classes = _classes(label, ledger)
     for indices, why in (
         (records.skipped, "was to be ignored"),
-        (records.table.row_labels, "is a saved index"),
+        ({*records.table.row_labels} - kept, "is a saved index"),
     ):
         ledger.add(*(column_left_out(records.names[i], why) for i in sorted({*indices} - skipped)))
         skipped |= {*indices}
+    unit_index = _find_unit(records, [i for i in records.cells if i not in skipped], choices)
+    skipped |= {unit_index} - kept if unit_index is not None else set()
     columns = (records.column(index) for index in records.cells if index not in skipped)
-    features, names = from_columns(columns, ledger)
-    ids = [each for each in names if each.kind == ID and "unnamed" not in each.name.lower()]
-    people = ids[0].cells.codes[ledger.kept] if ids else None
-    return Labelled(features, *classes, records.sizes[0], ledger, people)
+    features, names = from_columns(columns, ledger, choices)
+    data = _with_names(Labelled(features, *classes, records.sizes[0], ledger), names)
+    if unit_index is None:
+        return data
+    units = number_units(records.cells[unit_index], records.names[unit_index], ledger)
+    return replace(data, units=units[ledger.kept], unit=records.names[unit_index])
 
 
-def _from_arrays(parts: Sequence[tuple[np.ndarray, Any, str]]) -> Labelled:
+def _from_features(array: Any, ledger: Ledger, choices: Choices) -> tuple[Features, list[str]]:
+    """An array's features, and the names of those that may merely number the rows."""
+    if choices.embed:
+        if array.ndim not in (3, 4):
+            raise InputError(f"{option('embed')} needs images or text, and this array is neither.")
+        return from_array(choices.embed.arrays(array[ledger.kept]), Ledger(ledger.rows)), []
+    features = (from_sparse if hasattr(array, "tocsr") else from_array)(array, ledger)
+    if unknown := [name for name in (*choices.ignore, *choices.keep) if name not in features.names]:
+        raise InputError(
+            f"{option('ignore')} and {option('keep')} take names such as 'column 1' for a dense "
+            f"array, and not {unknown[0]!r}."
+        )
+    ledger.add(*(column_left_out(name, "was to be ignored") for name in choices.ignore))
+    features = features.without([features.names.index(name) for name in choices.ignore])
+    names = [features.names[index] for index in numbering_columns(features)]
+    return features, [name for name in names if name not in choices.keep]
+
+
+def _from_arrays(parts: Sequence[tuple[Any, Any, str]], choices: Choices) -> Labelled:
     """Each part is features, labels and a remark."""
     features, labels, _ = parts[0]
     if len(parts) > 1:
@@ -88,20 +174,25 @@ def _from_arrays(parts: Sequence[tuple[np.ndarray, Any, str]]) -> Labelled:
         features, labels = (np.concatenate([part[side] for part in parts]) for side in (0, 1))
     if not features.ndim:
         raise InputError("The features must be an array, a data frame or a path.")
-    if not features.size:
-        raise InputError(f"There are no {'feature columns' if len(features) else 'rows'}.")
+    if not all(features.shape):
+        raise InputError(f"There are no {'feature columns' if features.shape[0] else 'rows'}.")
     remarks = [Entry(NOTED, None, remark) for *_, remark in parts if remark]
     if features.dtype.kind not in "biuf":
-        data = _from_tables([features], labels, (), Reading())
+        data = _from_tables(
+            [{"text": features} if features.ndim == 1 else features], labels, choices, Reading()
+        )
         data.ledger.add(*remarks)
         return data
-    ledger = Ledger(len(features))
+    ledger = Ledger(features.shape[0])
     ledger.add(*remarks)
     classes = _classes(_label_column(labels, ledger), ledger)
-    return Labelled(from_array(features, ledger), *classes, len(parts[0][0]), ledger)
+    found, numbering = _from_features(features, ledger, choices)
+    return Labelled(found, *classes, parts[0][0].shape[0], ledger, numbering=numbering)
 
 
-def _from_images(folders: Sequence[Path], progress: Callable[[int, int], None] | None) -> Labelled:
+def _from_images(
+    folders: Sequence[Path], choices: Choices, progress: Callable[[int, int], None] | None
+) -> Labelled:
     from prebias.reading.images import list_images, read_images
 
     listings = [list_images(folder) for folder in folders]
@@ -114,15 +205,18 @@ def _from_images(folders: Sequence[Path], progress: Callable[[int, int], None] |
         ledger.leave_out(part == number, f"Images under {name!r}")
     labels = np.array(names + [""] * (len(part) - len(names)))
     classes = _classes(_label_column(labels, ledger, "the folder names"), ledger)
-    pixels = read_images([path for each in listings for path in each.paths], progress)
+    paths = [path for each in listings for path in each.paths]
+    pixels = choices.embed.files(paths) if choices.embed else read_images(paths, progress)
     features = from_array(pixels, Ledger(len(pixels)))
     return Labelled(features, *classes, len(listings[0].paths), ledger)
 
 
-def _as_array(features: Any) -> np.ndarray:
-    if hasattr(features, "toarray"):
-        check_cells(*features.shape)
-        return features.toarray()
+def _as_array(features: Any) -> Any:
+    if hasattr(features, "tocsr"):
+        rows, columns = features.shape
+        return features.toarray() if columns <= _NARROW and rows * columns <= _SMALL else features
+    if isinstance(features, list | tuple) and all(isinstance(each, str) for each in features):
+        return np.array(features, object)  # NumPy would pad every text to the longest.
     try:
         return np.asanyarray(features)
     except ValueError as error:
@@ -132,7 +226,7 @@ def _as_array(features: Any) -> np.ndarray:
 def load(
     sources: Sequence[Any],
     labels: Any,
-    ignore: Sequence[str],
+    choices: Choices,
     reading: Reading,
     progress: Callable[[int, int], None] | None = None,
 ) -> Labelled:
@@ -152,19 +246,19 @@ def load(
     if is_frame or (path and not is_images and suffix not in (".npz", ".npy")):
         if labels is None:
             raise InputError(f"Name the table's column of labels with {option('labels')}.")
-        return _from_tables(sources, labels, ignore, reading)
+        return _from_tables(sources, labels, choices, reading)
 
     what = "a folder of images" if is_images else "an array"
     reading.allow(what, table=False)
-    if ignore:
-        raise InputError(
-            f"{option('ignore')} does not apply to {what}, whose columns have no names."
-        )
+    if choices.unit not in (None, NO_UNIT):
+        raise InputError(f"{option('unit')} names a table's column, and {what} has none.")
     if is_images:
-        return _from_images([Path(each) for each in sources], progress)
+        if choices.ignore or choices.keep:
+            raise InputError(f"{option('ignore')} and {option('keep')} do not apply to {what}.")
+        return _from_images([Path(each) for each in sources], choices, progress)
     if path and named:
         read = read_npz if suffix == ".npz" else read_npy
-        return _from_arrays([read(Path(each), labels) for each in sources])
+        return _from_arrays([read(Path(each), labels) for each in sources], choices)
     if suffix == ".npz":
         raise InputError(f"With an NPZ file, {option('labels')} is the name of one of its arrays.")
-    return _from_arrays([(load_npy(path) if path else _as_array(first), labels, "")])
+    return _from_arrays([(load_npy(path) if path else _as_array(first), labels, "")], choices)

@@ -1,45 +1,19 @@
-"""What would make a dataset look easier than it is: copies of the label, and repeated rows."""
+"""What would make a dataset look easier than it is: rows that repeat."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from prebias.columns.kinds import ID_VALUES
-from prebias.screening.features import Features
 from prebias.seeds import generator
 
-_SAMPLE = 2000
-_PURE = 0.99
+_COMMON_ROWS, _COMMON_SHARE = 20, 0.02
 _COARSE_COLUMNS = 64
 
 
-def _distinct_per_column(values: np.ndarray) -> np.ndarray:
+def distinct_per_column(values: np.ndarray) -> np.ndarray:
     ordered = np.sort(values, axis=0)
     return 1 + np.count_nonzero(ordered[1:] > ordered[:-1], axis=0)
-
-
-def _copies_label(column: np.ndarray, labels: np.ndarray, classes: int) -> bool:
-    """A few values, each of which gives away the class, for small classes too."""
-    values, codes = np.unique(column, return_inverse=True)
-    if not 2 <= len(values) <= min(2 * classes, len(labels) // 4):
-        return False
-    table = np.zeros((len(values), classes))
-    np.add.at(table, (codes, labels), 1)
-    right = table.argmax(axis=1)[codes] == labels
-    recalls = np.bincount(labels, right) / np.bincount(labels)
-    return bool(min(right.mean(), recalls.mean()) >= _PURE)
-
-
-def label_copies(features: Features, labels: np.ndarray) -> list[int]:
-    """The columns that copy the label."""
-    if features.pixels or len(labels) < ID_VALUES:
-        return []
-    classes, step = int(labels.max()) + 1, len(labels) // _SAMPLE + 1
-    # A sample can only undercount values, so it rules out no column that is a copy.
-    few = np.flatnonzero(_distinct_per_column(features.values[::step]) <= 2 * classes)
-    return [
-        index for index in few.tolist() if _copies_label(features.values[:, index], labels, classes)
-    ]
 
 
 def _row_hashes(values: np.ndarray) -> np.ndarray:
@@ -66,24 +40,53 @@ def _could_coincide(distinct_rows: np.ndarray, repeated: np.ndarray) -> bool:
     return bool(recurs[repeated].mean() > 0.5)
 
 
-def repeats(
-    values: np.ndarray, labels: np.ndarray, ids: np.ndarray | None
-) -> tuple[np.ndarray, str | None]:
-    """The rows that repeat an earlier one, and why they are real cases if they are."""
-    classes = labels.max() + 1
-    patterns, pattern = np.unique(_row_hashes(values), return_inverse=True)
-    cases, firsts = np.unique(pattern * classes + labels, return_index=True)
-    again = np.ones(len(labels), bool)
-    again[firsts] = False
-    if not again.any():
-        return again, None
-    repeated = np.bincount(pattern) > 1
-    disputed = np.count_nonzero(np.bincount(cases // classes) > 1)
+@dataclass(frozen=True)
+class Repeats:
+    """Rows with one number in `sets` are copies. `count` rows repeat an earlier one.
+
+    Repeats that new data would have too are real, and are each in a set of their own.
+    """
+
+    sets: np.ndarray
+    count: int = 0
+    why_real: str | None = None
+
+
+def _all_are_real(
+    values: np.ndarray, patterns: np.ndarray, firsts: np.ndarray, ids: np.ndarray | None
+) -> str | None:
+    """`patterns` numbers the distinct rows, and `firsts` has a row for each with each label."""
+    repeated = np.bincount(patterns) > 1
+    disputed = np.count_nonzero(np.bincount(patterns[firsts]) > 1)
     narrow = values.shape[1] <= _COARSE_COLUMNS
-    few = narrow and math.prod(_distinct_per_column(values[firsts]).tolist()) <= len(labels)
-    if few or (disputed > 0.1 * repeated.sum() and len(patterns) < 0.9 * len(labels)):
-        return again, "the features are too coarse to tell cases apart"
+    few = narrow and math.prod(distinct_per_column(values[firsts]).tolist()) <= len(values)
+    if few or (disputed > 0.1 * repeated.sum() and len(repeated) < 0.9 * len(values)):
+        return "the features are too coarse to tell cases apart"
     different_people = narrow and ids is not None and len(np.unique(ids)) == len(ids)
-    if different_people and _could_coincide(values[firsts], repeated[cases // classes]):
-        return again, "their IDs differ"
-    return again, None
+    if different_people and _could_coincide(values[firsts], repeated[patterns[firsts]]):
+        return "their IDs differ"
+    return None
+
+
+def repeats(values: np.ndarray, labels: np.ndarray, ids: np.ndarray | None) -> Repeats:
+    patterns, alone = np.unique(_row_hashes(values), return_inverse=True)[1], np.arange(len(labels))
+    _, firsts, cases, sizes = np.unique(
+        patterns * (labels.max() + 1) + labels,
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    if not (count := len(labels) - len(firsts)):
+        return Repeats(alone)
+    if why := _all_are_real(values, patterns, firsts, ids):
+        return Repeats(alone, count, why)
+    # A very common row, such as an idle machine's zeros, is a state and no copy. But a few rows
+    # that were oversampled make up all of their class between them.
+    in_class = np.bincount(labels[firsts])[labels[firsts]]
+    common = sizes >= max(_COMMON_ROWS, _COMMON_SHARE * len(labels))
+    common &= (in_class <= 2) | (
+        in_class >= 10 * np.bincount(labels[firsts], common)[labels[firsts]]
+    )
+    if not (copies := int((sizes - 1)[~common].sum())):
+        return Repeats(alone, count, "they are too common to be copies")
+    return Repeats(np.where(common[cases], alone, firsts[cases]), copies)

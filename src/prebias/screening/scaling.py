@@ -23,7 +23,7 @@ def _one_hot(codes: np.ndarray, name: str, ledger: Ledger) -> np.ndarray:
         fact = f"In {name}, missing values count as a category of their own ({rows[0]:,})."
         ledger.add(Entry(MISSING, name, fact, cells=int(rows[0])))
     if rare := int(len(codes) - rows[commonest].sum()):
-        fact = f"In {name}, all but the {MAX_LEVELS} commonest values count as one ({rare:,})."
+        fact = f"In {name}, only the {MAX_LEVELS} commonest values have columns ({rare:,} do not)."
         ledger.add(Entry(MERGED, name, fact, cells=rare))
     return codes[:, None] == commonest
 

@@ -1,34 +1,21 @@
 """Screen a labelled dataset for the classes that a model is likely to fail."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from prebias.columns.ledger import NOTED, Accounted, Entry
-from prebias.measures.forecast import forecast
+from prebias.columns.ledger import NOTED, Accounted, Entry, Ledger
+from prebias.measures.forecast import Progress
 from prebias.measures.proportionality import Proportionality, proportionality
-from prebias.measures.separability import centroid_distances, silhouettes, simplified_silhouettes
-from prebias.screening.classes import ClassForecast, forecast_classes
+from prebias.screening.classes import ClassForecast, Outlook, forecast_classes
+from prebias.screening.features import Choices
 from prebias.screening.labelled import Labelled
-from prebias.screening.preparing import prepared
-from prebias.screening.scaling import scaled
+from prebias.screening.models import fit_models
+from prebias.screening.pairs import PairMeasures, measure_pairs, silhouette_sample
+from prebias.screening.preparing import Prepared, prepared
+from prebias.screening.suspects import Suspect
 
-_PROBES, _LEAST_PROBES = 10_000, 50
-_SILHOUETTE_ROWS, _LEAST_SILHOUETTE_ROWS = 3000, 10
 UNDEFINED = "Separability and recall are undefined: there is only one class."
-
-
-@dataclass(slots=True)
-class PairMeasures:
-    """`confusion` is the mean of the shares of each class that are taken for the other."""
-
-    class_a: str
-    class_b: str
-    centroid_distance: float
-    silhouette: float
-    simplified_silhouette: float
-    confusion: float
 
 
 @dataclass
@@ -39,54 +26,59 @@ class ScreeningFields(Accounted):
     features: int
     proportionality: Proportionality
     classes: list[ClassForecast]
-    pairs: list[PairMeasures]
-    silhouette_sampled: bool
+    pairs: list[PairMeasures] = field(default_factory=list)
+    silhouette_sampled: bool = False
+    suspects: list[Suspect] = field(default_factory=list)
+    unit: str | None = None
+    raw_pixels: bool = False
+    embedded_by: str | None = None
+
+    @property
+    def lowest_recall(self) -> float | None:
+        """Of any class, with the suspects or without them."""
+        both = (
+            x for each in self.classes for x in (each.forecast_recall, each.recall_with_suspects)
+        )
+        return min((each for each in both if each is not None), default=None)
 
 
-def screen_rows(
-    rows: np.ndarray,
-    labels: np.ndarray,
-    names: list[str],
-    progress: Callable[[int, int], None] | None = None,
-) -> ScreeningFields:
-    """Screen float rows that are already on one scale."""
-    counts = np.bincount(labels)
-    shares = proportionality(counts.tolist())
-    if len(names) == 1:
-        only = ClassForecast(names[0], len(rows), 1.0)
-        return ScreeningFields(len(rows), rows.shape[1], shares, [only], [], False)
-
-    result = forecast(rows, labels, max(_PROBES // len(names), _LEAST_PROBES), progress)
-    confusion = result.confusion()
-    most = max(_SILHOUETTE_ROWS // len(names), _LEAST_SILHOUETTE_ROWS)
-    sampled = bool(len(rows) > _SILHOUETTE_ROWS and counts.max() > most)
-    a, b = np.triu_indices(len(names), 1)
-    measures = [
-        centroid_distances(rows, labels)[a, b],
-        silhouettes(rows, labels, most if sampled else None)[a, b],
-        simplified_silhouettes(rows, labels)[a, b],
-        (confusion + confusion.T)[a, b] / 2,
-    ]
-    order = np.lexsort((measures[0], -measures[-1]))
-    named = np.array(names, object)
-    columns = [named[a], named[b], *(measure.round(6) for measure in measures)]
-    return ScreeningFields(
-        rows=len(rows),
-        features=rows.shape[1],
-        proportionality=shares,
-        classes=forecast_classes(result, names),
-        pairs=list(map(PairMeasures, *(column[order].tolist() for column in columns))),
-        silhouette_sampled=sampled,
+def _add_suspects(result: ScreeningFields, ready: Prepared, progress: Progress | None) -> None:
+    data, unheard = ready.data, Ledger(0)  # The first forecast has said what scaling does.
+    fitted = fit_models(
+        ready.with_suspects, data.labels, ready.blocks, unheard, ready.seek_twins, progress
     )
+    recalls = dict(zip(data.classes, Outlook(fitted).recalls.tolist(), strict=True))
+    result.suspects = ready.suspects
+    for each in result.classes:
+        each.recall_with_suspects = recalls[each.name]
 
 
-def run_screen(data: Labelled, progress: Callable[[int, int], None] | None) -> ScreeningFields:
-    data = prepared(data)
-    ledger, labels, classes = data.ledger, data.labels, data.classes
-    if len(classes) == 1:
+def run_screen(
+    data: Labelled, choices: Choices, progress: Progress | None = None, *, all_pairs: bool = False
+) -> ScreeningFields:
+    ready = prepared(data, choices)
+    data = ready.data
+    features, labels, names, ledger = data.features, data.labels, data.classes, data.ledger
+    counts = np.bincount(labels)
+    result = ScreeningFields(
+        rows=len(labels),
+        features=len(features.names),
+        proportionality=proportionality(counts.tolist()),
+        classes=[ClassForecast(names[0], len(labels), 1.0)],
+        unit=data.unit,
+        raw_pixels=features.pixels,
+        embedded_by=choices.embed.used if choices.embed else None,
+    )
+    if len(names) == 1:
         ledger.add(Entry(NOTED, None, UNDEFINED))
-    rows = scaled(data.features, ledger)
-    del data  # The unscaled features are as large again.
-    result = screen_rows(rows, labels, classes, progress)
+    else:
+        fitted = fit_models(features, labels, ready.blocks, ledger, ready.seek_twins, progress)
+        outlook = Outlook(fitted)
+        result.features = fitted.width
+        result.classes = forecast_classes(outlook, names, counts, pixels=features.pixels)
+        result.pairs = measure_pairs(fitted.rows, labels, names, outlook.confusion, every=all_pairs)
+        result.silhouette_sampled = silhouette_sample(counts) is not None
+        if ready.suspects:
+            _add_suspects(result, ready, progress)
     ledger.account(result)
     return result

@@ -53,3 +53,15 @@ def advice_rows(classes: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "gained_five_points": int((gain >= 0.05).sum()),
             "rival_confirmed": int((table["confused_with"] == table["measured_confusion"]).sum()),
         }
+
+
+def table_accuracy(classes: pd.DataFrame) -> dict[str, float]:
+    """Over classes. `inside` is the share of the models' own recalls that the intervals hold."""
+    errors = classes["forecast_recall"] - classes["measured_recall"]
+    return {
+        "mean_error": errors.abs().mean(),
+        "mean_bias": errors.mean(),
+        "worst_error": errors.abs().max(),
+        "inside": classes["inside"].mean(),
+        "mean_width": (classes["high"] - classes["low"]).mean(),
+    }

@@ -7,9 +7,12 @@ import numpy as np
 
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, spread
+from prebias.reading.options import Reading
 from prebias.research.data.datasets import Dataset
 from prebias.research.study import network
-from prebias.screening.screen import ScreeningFields, screen_rows
+from prebias.screening.features import Choices
+from prebias.screening.labelled import load
+from prebias.screening.screen import ScreeningFields, run_screen
 from prebias.seeds import generator
 
 VERSIONS = ("whole", "tenth", "hundredth", "tail")
@@ -54,7 +57,9 @@ def _nearest_neighbour_recall(features: np.ndarray, labels: np.ndarray) -> np.nd
 
 def _forecasts(data: Dataset, rows: np.ndarray) -> tuple[ScreeningFields, np.ndarray]:
     features, labels = data.scaled(data.train[rows]), data.train_labels[rows]
-    return screen_rows(features, labels, data.classes), _nearest_neighbour_recall(features, labels)
+    # With a third axis, the rows are taken as pixels: as they are, and for a network.
+    loaded = load([features[:, None]], np.array(data.classes)[labels], Choices(), Reading())
+    return run_screen(loaded, Choices()), _nearest_neighbour_recall(features, labels)
 
 
 def check_rows(data: Dataset, name: str, design: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

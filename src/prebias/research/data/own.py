@@ -12,15 +12,29 @@ from prebias.errors import entered_through
 from prebias.reading.options import Reading
 from prebias.report.words import printable
 from prebias.research.data.datasets import Dataset, held_out
+from prebias.screening.features import Choices
 from prebias.screening.labelled import Labelled, load
-from prebias.screening.preparing import prepared
+from prebias.screening.preparing import Prepared, prepared
 from prebias.screening.scaling import scaled
+
+
+def _choices(entry: Mapping[str, Any]) -> Choices:
+    keep = np.atleast_1d(entry.get("keep", [])).tolist()
+    return Choices(entry.get("ignore", []), keep, entry.get("unit"), texts=False)
+
+
+def _test_rows(data: Prepared, share: float, seed: int) -> np.ndarray:
+    """A share of each class, with copies and the rows of one unit on the same side."""
+    if data.blocks is None:
+        return held_out(data.data.labels, share, seed)
+    firsts = np.unique(data.blocks, return_index=True)[1]
+    return held_out(data.data.labels[firsts], share, seed)[data.blocks]
 
 
 def _load(entry: Mapping[str, Any]) -> Labelled:
     paths = [entry[name] for name in ("file", "test_file") if name in entry]
     reading = Reading(**{f.name: entry[f.name] for f in fields(Reading) if f.name in entry})
-    return load(paths, entry.get("label"), entry.get("ignore", []), reading)
+    return load(paths, entry.get("label"), _choices(entry), reading)
 
 
 @entered_through("config")
@@ -36,11 +50,12 @@ def count_classes(entry: Mapping[str, Any]) -> int:
 @entered_through("config")
 def as_dataset(entry: Mapping[str, Any], share: float) -> Dataset:
     """A config entry's dataset, with its own test rows or a seeded share of each class."""
-    data = prepared(_load(entry))
+    ready = prepared(_load(entry), _choices(entry))
+    data = ready.data
     if "test_file" in entry:
         test = data.positions >= data.first_rows
     else:
-        test = held_out(data.labels, share, entry["seed"])
+        test = _test_rows(ready, share, entry["seed"])
     rows = scaled(data.features, data.ledger, np.flatnonzero(~test))
     for each in data.ledger.entries:
         print(printable(f"{entry['file']}: {each}"))

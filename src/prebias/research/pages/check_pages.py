@@ -11,7 +11,9 @@ from prebias.report.content import Block, Grid, Heading, Picture, Text
 from prebias.report.pages import write_page
 from prebias.report.style import COLOURS, GREY, MARKERS, error_bars, legend_below, panels, save
 from prebias.report.words import number, percent, points, short
+from prebias.research.checks.accuracy import table_accuracy
 
+_SETS = {"tuned": "Tables tuned on", "fresh": "Other tables", "text": "Text"}
 _VERSIONS = {
     "whole": "As it is",
     "tenth": "Some classes at 10%",
@@ -43,12 +45,62 @@ def _forecasts(classes: pd.DataFrame, accuracy: pd.DataFrame) -> Figure:
     return figure
 
 
+def _table_forecasts(tables: pd.DataFrame) -> Figure:
+    figure, axes = panels(2.9, 1, len(_SETS), "Forecast against the stock models' mean recall")
+    for each, (name, title) in zip(axes, _SETS.items(), strict=True):
+        rows = tables[tables["set"] == name]
+        x, y, low, high = (
+            100 * rows.get(column, pd.Series())
+            for column in ("forecast_recall", "measured_recall", "measured_min", "measured_max")
+        )
+        style = {"color": COLOURS[0], "markersize": 2.5, "elinewidth": 0.6}
+        each.errorbar(x, y, error_bars(y, low, high), fmt="o", **style)
+        each.axline((100, 100), slope=1, color=GREY, linewidth=0.7, zorder=0)
+        each.set(title=title, xlabel="Forecast recall (%)", ylabel="Measured recall (%)")
+    return figure
+
+
+def _accuracy_grid(heading: str, parts: dict[str, pd.DataFrame]) -> Grid:
+    rows = []
+    for name, classes in parts.items():
+        found = table_accuracy(classes)
+        errors = (points(found[key]) for key in ("mean_error", "mean_bias", "worst_error"))
+        inside, width = percent(found["inside"], 0), points(found["mean_width"])
+        rows.append([name, str(len(classes)), *errors, inside, width])
+    header = ["Mean error", "Mean bias", "Worst error", "Inside the interval", "Its mean width"]
+    return Grid([heading, "Classes", *header], rows, tuple(range(1, 7)))
+
+
+def _on_tables(tables: pd.DataFrame) -> list[Block]:
+    if tables.empty:
+        return []
+    sets = {_SETS[str(name)]: each for name, each in tables.groupby("set", sort=False)}
+    singles = {str(name): each for name, each in tables.groupby("dataset", sort=False)}
+    return [
+        Heading("Tables and text, against stock models"),
+        _accuracy_grid("Set", sets),
+        Text(
+            "Errors are in points of recall, from the mean of the stock models. A positive bias"
+            " means that forecasts are too high. Each model's own recall counts as inside or not."
+        ),
+        Picture("tables.png", "Each class of 50 rows or more. Bars span the stock models."),
+        _accuracy_grid("Table", singles),
+    ]
+
+
 def write_screen_check(
-    folder: Path, classes: pd.DataFrame, accuracy: pd.DataFrame, advice: pd.DataFrame
+    folder: Path,
+    tables: pd.DataFrame,
+    classes: pd.DataFrame,
+    accuracy: pd.DataFrame,
+    advice: pd.DataFrame,
 ) -> None:
+    save(partial(_table_forecasts, tables), folder / "tables")
     save(partial(_forecasts, classes, accuracy), folder / "forecasts")
     misses = classes.assign(miss=(classes["forecast_recall"] - classes["measured_recall"]).abs())
     blocks: list[Block] = [
+        *_on_tables(tables),
+        Heading("Images, against the study's network"),
         Grid(
             [
                 "Dataset",
@@ -77,10 +129,7 @@ def write_screen_check(
             ],
             tuple(range(1, 10)),
         ),
-        Text(
-            "Errors are in points of recall. A positive bias means that forecasts are too high. The"
-            " last two columns are for plain nearest-neighbour recall on 50 principal components."
-        ),
+        Text("The last two columns are for nearest-neighbour recall on 50 principal components."),
         Picture("forecasts.png", "Each class of each version. Bars span the networks trained."),
         Heading("Does the advice hold?"),
         Text("Classes at risk in the thinned versions, and their recall once all rows are back."),

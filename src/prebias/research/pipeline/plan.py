@@ -169,6 +169,16 @@ class Plan:
             files.append(f"work/checks/screen/{dataset}/{key}.csv")
         return files
 
+    def table_downloads(self, table: str) -> list[str]:
+        """A public table that does not ship in a package has a source of its name."""
+        sources = [name for name in self.config["sources"] if name.split("/")[-1] == table]
+        return [path for name in sources for path in self.hashes({"source": name})]
+
+    def stock_recall_files(self) -> dict[str, str]:
+        key = digest(self.costly_code("train_stock_models"), installed("scikit-learn"))
+        tables = self.config["checks"]["screen"].get("tables", [])
+        return {name: f"work/checks/tables/{name}/{key}.csv" for name in tables}
+
     def audit_check(self) -> dict[str, Any]:
         simulation = dict(sorted(self.config["checks"]["audit"].items()))
         return {"alpha": self.config["audit"]["alpha"], **simulation}

@@ -6,7 +6,14 @@ from prebias.research.pipeline.code import code_hash
 from prebias.research.pipeline.fingerprints import contents, digest
 from prebias.research.pipeline.plan import Plan
 
-_COSTLY = ("measure_pairs", "score_screen", "score_audit", "simulate_designs", "check_intervals")
+_COSTLY = (
+    "measure_pairs",
+    "score_screen",
+    "screen_tables",
+    "score_audit",
+    "simulate_designs",
+    "check_intervals",
+)
 
 
 class Stage(TypedDict):
@@ -42,6 +49,8 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
             return {"cases": list(plan.cases.values())}
         case "score_screen":
             return {"files": plan.screen_check_files()}
+        case "screen_tables":
+            return {"files": plan.stock_recall_files()}
         case "score_audit":
             return {"files": plan.audit_check_files()}
         case "simulate_designs":

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from prebias.auditing.counting import Census
-from prebias.auditing.question import NO_UNIT, Question
+from prebias.auditing.question import Question
 from prebias.columns.categories import twin_key
+from prebias.columns.units import NO_UNIT
 from prebias.errors import InputError
 from prebias.reading.options import Reading
 from prebias.stats.exact import one_sample_test, two_sample_test

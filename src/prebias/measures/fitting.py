@@ -1,0 +1,105 @@
+"""Held-out scores from light scikit-learn models. Importing this module takes a while."""
+
+import warnings
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from prebias.measures.folds import Folds
+from prebias.measures.rows import one_thread, spread
+
+TREE_LEVELS = 62
+_TREE_ROWS, _LOGISTIC_ROWS = 40_000, 10_000
+_SPARSE_PENALTY = 0.3
+_UNSEEN = -30.0
+
+
+def quietly() -> warnings.catch_warnings:
+    """Without scikit-learn's warnings of rough fits and tiny classes, both of which are meant."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
+
+
+def _sampled(labels: np.ndarray, rows: np.ndarray, most: int) -> tuple[np.ndarray, Any]:
+    """Of many rows, a sample in which small classes stay whole, and the weights that undo it."""
+    if len(rows) <= most:
+        return rows, None
+    _, codes, counts = np.unique(labels[rows], return_inverse=True, return_counts=True)
+    kept = spread(codes, max(most // len(counts), 1))
+    weights = (counts / np.bincount(codes[kept]))[codes[kept]]
+    return rows[kept], weights / weights.min()
+
+
+def _cross_fitted(
+    model: Any, values: Any, labels: np.ndarray, folds: Folds, rows: np.ndarray, most: int
+) -> np.ndarray:
+    """`rows` × classes of scores, each from a model that was fitted on the other folds."""
+    scores = np.full((len(rows), labels.max() + 1), _UNSEEN, np.float32)
+    for fold in np.unique(folds.of_row[rows]):
+        training, weights = _sampled(labels, np.flatnonzero(folds.of_row != fold), most)
+        places, known = np.flatnonzero(folds.of_row[rows] == fold), np.unique(labels[training])
+        found = np.zeros((len(places), len(known)))
+        if len(known) > 1:
+            fitted = clone(model).fit(values[training], labels[training], sample_weight=weights)
+            found = fitted.decision_function(values[rows[places]])
+        scores[np.ix_(places, known)] = found if found.ndim == 2 else np.c_[-found, found] / 2
+    return scores
+
+
+def tree_scores(
+    values: np.ndarray, coded: Collection[int], labels: np.ndarray, folds: Folds
+) -> np.ndarray:
+    """A few boosted trees' log-odds for the probed rows. Columns in `coded` hold categories."""
+    model = HistGradientBoostingClassifier(
+        max_iter=20,
+        learning_rate=0.35,
+        max_leaf_nodes=24,
+        min_samples_leaf=min(20, len(labels) // 20 + 1),
+        l2_regularization=1,
+        max_bins=TREE_LEVELS + 1,
+        categorical_features=sorted(coded) or None,
+        early_stopping=False,
+        random_state=0,
+    )
+    # Below all others, a missing value can be split off, and no fold has a column of only NaN.
+    lowest = np.fmin.reduce(np.where(np.isfinite(values), values, np.nan), initial=0)
+    values = np.where(np.isfinite(values), values, 2 * lowest - 1)
+    with one_thread("openmp"):
+        return _cross_fitted(model, values, labels, folds, folds.probed, _TREE_ROWS)
+
+
+def logistic_scores(points: np.ndarray, labels: np.ndarray, folds: Folds) -> np.ndarray:
+    """Logistic regression's log-odds for the probed rows, from centred points."""
+    # With the strong directions scaled down to one size, a few steps are enough.
+    variances, directions = np.linalg.eigh(points.T @ points / len(points))
+    floor = max(variances.mean(), 1e-30) / 20
+    whitened = points @ (directions / np.sqrt(np.maximum(variances, 0) + floor))
+    model = LogisticRegression(max_iter=15, tol=1e-3)
+    with one_thread("blas"):
+        return _cross_fitted(model, whitened, labels, folds, folds.probed, _LOGISTIC_ROWS)
+
+
+def sparse_scores(matrix: Any, labels: np.ndarray, folds: Folds, rows: np.ndarray) -> np.ndarray:
+    """The margins of a linear support vector machine."""
+    # The penalty suits rows of length 1, which TF-IDF's are.
+    matrix = matrix * (1 / np.sqrt(max(matrix.data @ matrix.data / len(labels), 1e-30)))
+    matrix.indices, matrix.indptr = (x.astype(np.int32) for x in (matrix.indices, matrix.indptr))
+    model = LinearSVC(C=_SPARSE_PENALTY, dual=True, tol=0.3, max_iter=50, random_state=0)
+    with quietly():
+        return np.maximum(_cross_fitted(model, matrix, labels, folds, rows, len(labels)), -3)
+
+
+def best_ranges(column: np.ndarray, labels: np.ndarray, count: int, least_rows: int) -> np.ndarray:
+    """Each row's range, of up to `count` ranges of a column that best keep the classes apart."""
+    # Ranks, since the tree works in float32.
+    ranks = np.where(np.isnan(column), np.nan, np.unique(column, return_inverse=True)[1])[:, None]
+    tree = DecisionTreeClassifier(
+        max_leaf_nodes=count, min_samples_leaf=least_rows, class_weight="balanced", random_state=0
+    )
+    with quietly():
+        return tree.fit(ranks, labels).apply(ranks)

@@ -1,0 +1,217 @@
+"""Held-out forecasts for three kinds of model: a network, trees and a linear one."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from prebias.columns.ledger import NOTED, Entry, Ledger
+from prebias.columns.units import NO_UNIT
+from prebias.errors import InputError, option
+from prebias.measures.folds import Folds, arrange, blocks_per_class, joined, links_within
+from prebias.measures.forecast import (
+    COMPONENTS,
+    FOLDS,
+    Effort,
+    Forecast,
+    Progress,
+    blended,
+    candidates,
+    held_out_parts,
+)
+from prebias.measures.neighbours import principal_components
+from prebias.measures.rows import spread
+from prebias.measures.separability import centroids
+from prebias.measures.twins import twin_links
+from prebias.measures.wide import class_shares, sketch
+from prebias.screening.features import Features
+from prebias.screening.scaling import MAX_LEVELS, scaled
+
+NETWORK, TREES, LINEAR = "network", "trees", "linear"
+_PROBES, _LEAST_PROBES = 10_000, 50
+_TABLE_FOLDS, _TABLE_PROBES = 4, 2500
+_TREE_CLASSES, _WIDE_TREE_CELLS = 32, 100_000
+_TREE_COLUMNS, _RESCUED_COLUMNS = 100, 20
+_LIGHT = Effort(24, 128)
+# How firmly a trained model settles a close call. On a table, a network trains for many epochs.
+_SHARPNESS = {NETWORK: 5.0, TREES: 3.0, LINEAR: 4.0}
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`rows` are the `width` features on one scale, or a sketch of them if they are sparse.
+
+    `evidence` counts each class's probed rows, with a block of rows as one.
+    """
+
+    forecasts: dict[str, Forecast]
+    rows: np.ndarray
+    width: int
+    evidence: np.ndarray
+
+
+def _relevance(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each column, the F statistic for whether the classes' means differ."""
+    values, counts = np.nan_to_num(values - np.nanmean(values, axis=0)), np.bincount(labels)
+    between = counts @ centroids(values, labels) ** 2
+    within = np.maximum(np.einsum("ij,ij->j", values, values) - between, 1e-30)
+    return between / (len(counts) - 1) / within * max(len(labels) - len(counts), 1)
+
+
+def _points(rows: np.ndarray, labels: np.ndarray, *, pixels: bool) -> np.ndarray:
+    """Principal components, and the few columns that tell classes apart but that those miss."""
+    points = principal_components(rows, COMPONENTS)
+    if pixels or rows.shape[1] <= COMPONENTS:
+        return points
+    sample = spread(labels, max(5000 // (labels.max() + 1), 5))
+    relevance = _relevance(rows[sample], labels[sample])
+    # Far beyond what the luckiest of these columns would reach by chance.
+    sure = 1 + 6 * np.log(rows.shape[1]) / np.sqrt(labels.max())
+    best = [i for i in np.argsort(-relevance)[:_RESCUED_COLUMNS] if relevance[i] > sure]
+    columns = rows[:, best] - rows[sample][:, best].mean(axis=0)
+    lost = columns - points @ np.linalg.lstsq(points[sample], columns[sample])[0]
+    missed = lost[sample].var(axis=0) > columns[sample].var(axis=0) / 2
+    return np.hstack([points, lost[:, missed]], dtype=np.float32)
+
+
+def _uses_trees(features: Features, labels: np.ndarray) -> bool:
+    """Not on pixels, nor on a large, wide array: trees are slow there, and networks do better."""
+    classes = labels.max() + 1
+    too_wide = len(features.names) > _TREE_COLUMNS and len(labels) * classes > _WIDE_TREE_CELLS
+    return bool(features.names and classes <= _TREE_CLASSES and not (features.pixels or too_wide))
+
+
+def _with_twins(
+    points: np.ndarray, labels: np.ndarray, probed: np.ndarray, blocks: np.ndarray | None
+) -> tuple[np.ndarray | None, int]:
+    """The blocks once near twins are joined, and how many rows that put into another's block."""
+    if (links := twin_links(points, labels, probed)) is None:
+        return blocks, 0
+    known = np.arange(len(labels)) if blocks is None else blocks
+    together = joined(len(labels), links, links_within(known))
+    return together, 0 if together is None else int(known.max() - together.max())
+
+
+def _summaries(features: Features, labels: np.ndarray, folds: Folds) -> np.ndarray:
+    """What texts and many-valued categories say of each row's class, learnt on the other folds."""
+    parts = [np.zeros((len(labels), 0), np.float32)]
+    for index in features.coded:
+        codes = features.values[:, index].astype(np.intp) + 1
+        if codes.max() > MAX_LEVELS:
+            parts.append(class_shares(codes, labels, folds))
+    if features.wide is not None:
+        from prebias.measures.fitting import sparse_scores
+
+        parts.append(sparse_scores(features.wide, labels, folds, np.arange(len(labels))))
+    if labels.max() == 1:  # The second class's column says the same.
+        parts = [each[:, :1] for each in parts]
+    return np.hstack(parts)
+
+
+def _tree_columns(features: Features, labels: np.ndarray, levels: int) -> Features:
+    """A category with more than so many `levels` counts through its summary alone."""
+    features = features.without(
+        [i for i in features.coded if features.values[:, i].max() >= levels]
+    )
+    if len(features.names) <= _TREE_COLUMNS:
+        return features
+    # Chosen on all rows, but a hundred noisy columns give small trees next to no lead.
+    relevance = _relevance(features.values, labels)
+    relevance[list(features.coded)] = np.inf
+    return features.pick(sorted(np.argsort(-relevance)[:_TREE_COLUMNS].tolist()))
+
+
+def _of_table(
+    features: Features,
+    summaries: np.ndarray,
+    points: np.ndarray,
+    labels: np.ndarray,
+    folds: Folds,
+    progress: Progress | None,
+) -> dict[str, Forecast]:
+    from prebias.measures import fitting
+
+    columns = _tree_columns(features, labels, fitting.TREE_LEVELS)
+    values = np.hstack([columns.values, summaries], dtype=float)
+    with fitting.quietly(), ThreadPoolExecutor(1) as pool:
+        trees = pool.submit(fitting.tree_scores, values, columns.coded, labels, folds)
+        network = blended(
+            *held_out_parts(points, labels, folds, progress, effort=_LIGHT), labels, folds
+        )
+        scores = {NETWORK: network.scores, TREES: trees.result()}
+        scores[LINEAR] = fitting.logistic_scores(points, labels, folds)
+    return {n: replace(network, scores=scores[n], sharpness=s) for n, s in _SHARPNESS.items()}
+
+
+def _of_words(matrix: Any, labels: np.ndarray, folds: Folds) -> dict[str, Forecast]:
+    """For words alone, a linear model is the decent one, and the only quick one."""
+    from prebias.measures.fitting import sparse_scores
+
+    scores = sparse_scores(matrix, labels, folds, folds.probed)
+    classes = candidates(scores, labels[folds.probed])
+    found = blended(np.take_along_axis(scores, classes, 1)[None], classes, labels, folds)
+    return {LINEAR: replace(found, sharpness=_SHARPNESS[LINEAR])}
+
+
+def _forecasts(
+    features: Features,
+    points: np.ndarray,
+    labels: np.ndarray,
+    folds: Folds,
+    progress: Progress | None,
+) -> dict[str, Forecast]:
+    if not features.names:
+        return _of_words(features.wide, labels, folds)
+    summaries = _summaries(features, labels, folds)
+    if summaries.size:
+        centred = summaries - summaries.mean(axis=0)
+        scale = np.sqrt(min(centred.shape[1], 8) / max(centred.var(axis=0).sum(), 1e-12))
+        points = np.hstack([points, principal_components(centred * scale, COMPONENTS)], dtype="f")
+    if _uses_trees(features, labels):
+        return _of_table(features, summaries, points, labels, folds, progress)
+    parts, classes = held_out_parts(points, labels, folds, progress)
+    linear = replace(blended(parts[1:2], classes, labels, folds), sharpness=_SHARPNESS[LINEAR])
+    return {NETWORK: blended(parts, classes, labels, folds), LINEAR: linear}
+
+
+def fit_models(
+    features: Features,
+    labels: np.ndarray,
+    blocks: np.ndarray | None,
+    ledger: Ledger,
+    seek_twins: bool,
+    progress: Progress | None = None,
+) -> Fitted:
+    rows = scaled(features, ledger)
+    points, width = _points(rows, labels, pixels=features.pixels), rows.shape[1]
+    whole = points
+    if features.wide is not None:
+        width, words = width + features.wide.shape[1], sketch(features.wide).astype(np.float32)
+        rows, whole = np.hstack([rows, words]), np.hstack([points, words])
+    classes = labels.max() + 1
+    probes, count = max(_PROBES // classes, _LEAST_PROBES), FOLDS
+    if _uses_trees(features, labels):
+        probes, count = min(probes, _TABLE_PROBES), _TABLE_FOLDS
+    order, probed = arrange(whole, labels, probes)
+    points, labels = points[order], labels[order]
+    blocks = None if blocks is None else blocks[order]
+    if seek_twins:
+        blocks, twins = _with_twins(whole[order], labels, probed, blocks)
+        if twins:
+            fact = (
+                f"Near twins of other rows: {twins:,}. Each was held out together with its twins."
+            )
+            remedy = f"If they are different cases, add {option('unit', NO_UNIT)}."
+            ledger.add(Entry(NOTED, None, fact, remedy))
+    if blocks is not None and not blocks.any():
+        raise InputError(
+            "All rows are copies or of one unit, so none can be held out from the others. If they "
+            f"are different cases, add {option('unit', NO_UNIT)}."
+        )
+    folds = Folds.deal(len(labels), probed, count, blocks)
+    if features.coded or features.wide is not None or _uses_trees(features, labels):
+        features = features.pick_rows(order)  # Otherwise the points alone are used.
+    forecasts = _forecasts(features, points, labels, folds, progress)
+    independent = probed if blocks is None else blocks[probed]
+    return Fitted(forecasts, rows, width, blocks_per_class(independent, labels[probed]))
