@@ -265,3 +265,19 @@ def test_counts_of_rows_equal_the_rows_themselves(rng):
     counted, repeated = run(table, weight="n").findings[0], run(rows).findings[0]
     assert [*map(ends, counted.numbers)] == pytest.approx(np.array([*map(ends, repeated.numbers)]))
     assert counted.log10_p == pytest.approx(repeated.log10_p)
+
+
+def test_too_many_strata_under_a_regression_are_refused(rng):
+    names = np.array([f"n{index}" for index in range(900)])
+    table = {"g": rng.choice(names[:40], 40_000), "y": rng.integers(2, size=40_000)}
+    table |= {"a": rng.normal(size=40_000), "town": rng.choice(names, 40_000)}
+    with pytest.raises(InputError, match="limit of 20,000 comparisons"):
+        audit(table, outcome="y", group="g", within=["a", "town"])
+
+
+def test_a_unit_may_also_be_a_control(rng):
+    table = designs.schools(rng, 0.4)
+    fit = smf.ols("y ~ g + C(person_id)", table)
+    fit = fit.fit(cov_type="cluster", cov_kwds={"groups": table.person_id})
+    (finding,) = run(table, unit="person_id", within="person_id").findings
+    assert ends(finding.rates_within[1]) == pytest.approx(fitted(fit), abs=0.004)

@@ -42,7 +42,8 @@ def _compare_groups(
 ) -> tuple[list[Finding], list[Group], str | None]:
     """Exact tests wherever counts in strata say all that there is to say."""
     found, alpha = partitions(census.counts, outcome, question), question.alpha
-    check_size(sum(each.count_tests() for each in found))
+    strata = sum(len(each.names) for each in census.controls.shown())
+    check_size(sum(each.count_tests(strata) for each in found))
     favourable, place = _favourable(census.groupings[outcome], question.favourable)
     stratified = census.controls.strata or not question.within
     exact = census.is_plain and stratified and not census.groupings[outcome].is_quantity

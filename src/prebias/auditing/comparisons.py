@@ -63,11 +63,14 @@ class Partition:
     outcomes: list[str]
     strata: Sequence[str]
 
-    def count_tests(self) -> int:
-        """One for each comparison, and one for each stratum that it shares with the reference."""
-        filled = self.tables.sum(axis=2) > 0
-        shared = filled[:, filled[self.base]].sum() - filled[self.base].sum()
-        return len(self.names) - 1 + (int(shared) if self.strata else 0)
+    def count_tests(self, strata: int) -> int:
+        """At most one for each comparison, and one for each of so many strata that it can fill."""
+        if len(self.strata) > 1:
+            filled = self.tables.sum(axis=2) > 0
+            most = filled[:, filled[self.base]].sum(axis=1)
+        else:
+            most = np.minimum(self.tables.sum(axis=(1, 2)), strata)
+        return int(np.delete(1 + most, self.base).sum())
 
     def comparisons(self) -> Iterator[tuple[int, Comparison]]:
         """Each other group's position, and that group against the reference."""

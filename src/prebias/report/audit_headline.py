@@ -151,10 +151,10 @@ def _second_sentence(audit: AuditFields, finding: Finding, gap: words.Gap) -> st
         return f"{doubt[0].upper()}{doubt[1:]}."
     if finding.verdict == SLIGHT:
         return f"That is more than chance, but surely less than {_what_matters(audit)}."
-    if audit.min_gap is None and possible_size(gap) < 0.01:
+    if finding.flagged and audit.min_gap is None and possible_size(gap) < 0.01:
         return "That is sure but slight: set a minimum gap to pass over such gaps."
     flagged, total = sum(each.flagged for each in audit.findings), len(audit.findings)
-    return f"In all, {flagged:,} of {total:,} comparisons are flagged." if total > 1 else ""
+    return f"In all, {flagged:,} of {total:,} comparisons are flagged." if flagged > 1 else ""
 
 
 def headline(audit: AuditFields) -> Text:
@@ -171,6 +171,5 @@ def headline(audit: AuditFields) -> Text:
         among = f"{words.alike(audit)}, " if audit.controls else ""
         about = audit.outcome or finding.columns[0]
         text = f"{among}a gap of {_what_matters(audit)} in {about} is ruled out for every group."
-        if finding.explained or finding.rows_unmatched or _four_fifths(audit, finding):
-            text += f" {_second_sentence(audit, finding, gap)}"
+        text += f" {_second_sentence(audit, finding, gap)}"
     return Text(f"{audit.verdict.capitalize()}: {text}".strip(), "lead")

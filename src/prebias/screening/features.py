@@ -161,13 +161,13 @@ def from_columns(
         features = _side_by_side(numbers, ledger)  # With nothing else, they must be what is meant.
         names = [each for each in names if each.obstacle]
     if not features.names:
+        if not names:
+            raise InputError("There are no feature columns with anything in them.")
         reasons = ", ".join(f"{each.name!r} {_NO_FEATURE[each.kind]}" for each in names)
-        raise InputError(
-            f"No feature is left: {reasons}. "
-            f"For text, add {option('types', {names[0].name: TEXT})}."
-            if names
-            else "There are no feature columns with anything in them."
+        remedy = (
+            f" For text, add {option('types', {names[0].name: TEXT})}." if choices.texts else ""
         )
+        raise InputError(f"No feature is left: {reasons}.{remedy}")
     return features, names
 
 

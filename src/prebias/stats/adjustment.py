@@ -87,12 +87,18 @@ class _Fitter:
             weights.append(stride * self.weights[rows[-1]])
         return Regression(self.basis, np.concatenate(rows)), np.concatenate(weights)
 
-    def inflation(self, sample: Sample) -> float:
-        """A control uses up a whole unit for each parameter only if it is the same within units."""
-        spent: float = self.basis.parameters
+    def inflation(self, sample: Sample, contrast: np.ndarray) -> float:
+        """Each parameter uses up a row. One that is the same within units uses up a unit.
+
+        That matters as far as the `contrast`, each row's signed weight, lies between units.
+        """
+        spent = self.basis.parameters - 1
+        share = spent / replace(sample, units=None).independent_units
         if sample.units is not None and self.units < _AMPLE_UNITS_PER_PARAMETER * spent:
-            spent = Regression(self.basis, slice(None)).leverage(sample.units, self.weights)
-        return self.units / max(self.units - max(spent - 1, 0), 1e-3)
+            means = Regression(self.basis, slice(None)).leverage(sample.units, self.weights) - 1
+            between, whole = (np.square(sample.by_unit(x)).sum() for x in (contrast, abs(contrast)))
+            share = max(share, between / whole * means / self.units)
+        return 1 / max(1 - share, 1e-4)
 
 
 def adjust(sample: Sample, controls: Controls, own: int, shares: int) -> Adjusted | None:
@@ -118,9 +124,9 @@ def adjust(sample: Sample, controls: Controls, own: int, shares: int) -> Adjuste
             line -= by_group.linear(line, weights * (chance * (1 - chance))[by_group.rows])
         elif index >= shares:
             line -= by_group.linear(line, weights)
-    overlap = sample.weights * abs(member - chance)
+    contrast = sample.weights * (member - chance)
     kept = np.flatnonzero(_in_common_range(chance.round(9), int(member.sum())))
     if not 0 < member[kept].sum() < len(kept):
         return None
-    weighted = replace(sample, weights=overlap, residuals=residuals)
-    return Adjusted(rows[kept], weighted.take(kept), fitter.inflation(sample))
+    weighted = replace(sample, weights=abs(contrast), residuals=residuals)
+    return Adjusted(rows[kept], weighted.take(kept), fitter.inflation(sample, contrast))
