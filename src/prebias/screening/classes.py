@@ -13,7 +13,8 @@ AT_RISK_BELOW = 0.9
 BEHIND_MEDIAN = 0.05
 _WEIGHTS = {NETWORK: 0.3, TREES: 0.7}
 _FAR_BEHIND = 0.13  # No one would keep a model whose mean recall is this much below another's.
-_TRAINING_NOISE_ROWS = 400  # Two models of one kind differ about as samples of this size do.
+# Two trainings differ about as samples of this size do. Trees show some of that by themselves.
+_NOISE_ROWS, _NOISE_ROWS_WITH_TREES = 200, 400
 _TINY_CLASS, _AMPLE_CLASS = 20, 500
 _RIVALS = 3
 _NOTICEABLE = 0.001
@@ -70,7 +71,8 @@ class Outlook:
 
     def interval(self) -> np.ndarray:
         """The ends of a range that holds every kind of model, and the noise of the rows probed."""
-        evidence = 1 / (1 / self.fitted.evidence + 1 / _TRAINING_NOISE_ROWS)
+        noise_rows = _NOISE_ROWS_WITH_TREES if TREES in self.by_model else _NOISE_ROWS
+        evidence = 1 / (1 / self.fitted.evidence + 1 / noise_rows)
         ends = [*wilson(self.recalls * evidence, evidence), *self.by_model.values()]
         if TREES in self.by_model:  # Where these two disagree, real models lie further apart still.
             network, trees = self.by_model[NETWORK], self.by_model[TREES]

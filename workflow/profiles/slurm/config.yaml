@@ -15,5 +15,8 @@ set-resources:
   train: {mem_mb: 1500, runtime: 15}
   measure_pairs: {mem_mb: 1500, runtime: 15}
   screen_and_train: {mem_mb: 2000, runtime: 20}
+  train_stock_models: {mem_mb: 1500, runtime: 15}
+  screen_tables: {mem_mb: 1500}
   simulate_audits: {runtime: 45}
+  simulate_designs: {runtime: 45}
   check_intervals: {runtime: 45}
