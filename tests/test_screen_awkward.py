@@ -93,6 +93,14 @@ def test_the_forecast_is_what_boosted_trees_get_on_fresh_rows(rng, make):
         assert each.low <= min(each.by_model.values()) <= max(each.by_model.values()) <= each.high
 
 
+def test_choosing_among_thousands_of_noisy_columns_flatters_nothing(rng):
+    labels, colour = np.arange(200) % 2, rng.choice(["red", "green", "blue"], 200)
+    table = frame(rng.normal(size=(200, 3000)), labels, colour=colour)
+    assert np.mean([each.by_model["trees"] for each in screen(table, "y").classes]) < 0.58
+    table["colour"] = np.where(rng.random(200) < 0.9, np.where(labels, "red", "blue"), colour)
+    assert min(recalls(screen(table, "y"))) > 0.85
+
+
 def test_a_unit_is_found_named_or_turned_off(rng):
     table = patients(rng, jitter=0.6)
     found = screen(table, "y")

@@ -1,7 +1,7 @@
 """Held-out scores from light scikit-learn models. Importing this module takes a while."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from prebias.measures.folds import Folds
+from prebias.measures.relevance import MOST_COLUMNS, relevance
 from prebias.measures.rows import one_thread, spread
 
 TREE_LEVELS = 62
@@ -36,17 +37,27 @@ def _sampled(labels: np.ndarray, rows: np.ndarray, most: int) -> tuple[np.ndarra
 
 
 def _cross_fitted(
-    model: Any, values: Any, labels: np.ndarray, folds: Folds, rows: np.ndarray, most: int
+    model: Any,
+    values: Any,
+    labels: np.ndarray,
+    folds: Folds,
+    rows: np.ndarray,
+    most: int,
+    choose: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
-    """`rows` × classes of scores, each from a model that was fitted on the other folds."""
+    """`rows` × classes of scores, each from a model that was fitted on the other folds.
+
+    `choose` picks the columns to use, from the training rows alone.
+    """
     scores = np.full((len(rows), labels.max() + 1), _UNSEEN, np.float32)
     for fold in np.unique(folds.of_row[rows]):
         training, weights = _sampled(labels, np.flatnonzero(folds.of_row != fold), most)
         places, known = np.flatnonzero(folds.of_row[rows] == fold), np.unique(labels[training])
         found = np.zeros((len(places), len(known)))
         if len(known) > 1:
-            fitted = clone(model).fit(values[training], labels[training], sample_weight=weights)
-            found = fitted.decision_function(values[rows[places]])
+            chosen = values[:, choose(training)] if choose else values
+            fitted = clone(model).fit(chosen[training], labels[training], sample_weight=weights)
+            found = fitted.decision_function(chosen[rows[places]])
         scores[np.ix_(places, known)] = found if found.ndim == 2 else np.c_[-found, found] / 2
     return scores
 
@@ -55,6 +66,14 @@ def tree_scores(
     values: np.ndarray, coded: Collection[int], labels: np.ndarray, folds: Folds
 ) -> np.ndarray:
     """A few boosted trees' log-odds for the probed rows. Columns in `coded` hold categories."""
+    wide, categories = values.shape[1] > MOST_COLUMNS, sorted(coded)
+
+    def most_telling(training: np.ndarray) -> np.ndarray:
+        """The categories first, so that they lie in the same places in every fold."""
+        numbers = np.setdiff1d(np.arange(values.shape[1]), categories)
+        scores = relevance(values[np.ix_(training, numbers)], labels[training])
+        return np.array([*categories, *numbers[np.argsort(-scores)[:MOST_COLUMNS]]])
+
     model = HistGradientBoostingClassifier(
         max_iter=20,
         learning_rate=0.35,
@@ -62,7 +81,7 @@ def tree_scores(
         min_samples_leaf=min(20, len(labels) // 20 + 1),
         l2_regularization=1,
         max_bins=TREE_LEVELS + 1,
-        categorical_features=sorted(coded) or None,
+        categorical_features=([*range(len(categories))] if wide else categories) or None,
         early_stopping=False,
         random_state=0,
     )
@@ -70,7 +89,8 @@ def tree_scores(
     lowest = np.fmin.reduce(np.where(np.isfinite(values), values, np.nan), initial=0)
     values = np.where(np.isfinite(values), values, 2 * lowest - 1)
     with one_thread("openmp"):
-        return _cross_fitted(model, values, labels, folds, folds.probed, _TREE_ROWS)
+        choose = most_telling if wide else None
+        return _cross_fitted(model, values, labels, folds, folds.probed, _TREE_ROWS, choose)
 
 
 def logistic_scores(points: np.ndarray, labels: np.ndarray, folds: Folds) -> np.ndarray:

@@ -21,8 +21,8 @@ from prebias.measures.forecast import (
     held_out_parts,
 )
 from prebias.measures.neighbours import principal_components
+from prebias.measures.relevance import MOST_COLUMNS, relevance
 from prebias.measures.rows import spread
-from prebias.measures.separability import centroids
 from prebias.measures.twins import twin_links
 from prebias.measures.wide import class_shares, sketch
 from prebias.screening.features import Features
@@ -32,7 +32,7 @@ NETWORK, TREES, LINEAR = "network", "trees", "linear"
 _PROBES, _LEAST_PROBES = 10_000, 50
 _TABLE_FOLDS, _TABLE_PROBES = 4, 2500
 _TREE_CLASSES, _WIDE_TREE_CELLS = 32, 100_000
-_TREE_COLUMNS, _RESCUED_COLUMNS = 100, 20
+_RESCUED_COLUMNS = 20
 _LIGHT = Effort(24, 128)
 # How firmly a trained model settles a close call. On a table, a network trains for many epochs.
 _SHARPNESS = {NETWORK: 5.0, TREES: 3.0, LINEAR: 4.0}
@@ -51,24 +51,16 @@ class Fitted:
     evidence: np.ndarray
 
 
-def _relevance(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """For each column, the F statistic for whether the classes' means differ."""
-    values, counts = np.nan_to_num(values - np.nanmean(values, axis=0)), np.bincount(labels)
-    between = counts @ centroids(values, labels) ** 2
-    within = np.maximum(np.einsum("ij,ij->j", values, values) - between, 1e-30)
-    return between / (len(counts) - 1) / within * max(len(labels) - len(counts), 1)
-
-
 def _points(rows: np.ndarray, labels: np.ndarray, *, pixels: bool) -> np.ndarray:
     """Principal components, and the few columns that tell classes apart but that those miss."""
     points = principal_components(rows, COMPONENTS)
     if pixels or rows.shape[1] <= COMPONENTS:
         return points
     sample = spread(labels, max(5000 // (labels.max() + 1), 5))
-    relevance = _relevance(rows[sample], labels[sample])
-    # Far beyond what the luckiest of these columns would reach by chance.
-    sure = 1 + 6 * np.log(rows.shape[1]) / np.sqrt(labels.max())
-    best = [i for i in np.argsort(-relevance)[:_RESCUED_COLUMNS] if relevance[i] > sure]
+    scores = relevance(rows[sample], labels[sample])
+    # Far beyond what the luckiest column would reach by chance. Repeated rows raise all scores.
+    chance = max(2 * np.median(scores), 1) * (1 + 6 * np.log(len(scores)) / np.sqrt(labels.max()))
+    best = [i for i in np.argsort(-scores)[:_RESCUED_COLUMNS] if scores[i] > chance]
     columns = rows[:, best] - rows[sample][:, best].mean(axis=0)
     lost = columns - points @ np.linalg.lstsq(points[sample], columns[sample])[0]
     missed = lost[sample].var(axis=0) > columns[sample].var(axis=0) / 2
@@ -78,7 +70,7 @@ def _points(rows: np.ndarray, labels: np.ndarray, *, pixels: bool) -> np.ndarray
 def _uses_trees(features: Features, labels: np.ndarray) -> bool:
     """Not on pixels, nor on a large, wide array: trees are slow there, and networks do better."""
     classes = labels.max() + 1
-    too_wide = len(features.names) > _TREE_COLUMNS and len(labels) * classes > _WIDE_TREE_CELLS
+    too_wide = len(features.names) > MOST_COLUMNS and len(labels) * classes > _WIDE_TREE_CELLS
     return bool(features.names and classes <= _TREE_CLASSES and not (features.pixels or too_wide))
 
 
@@ -109,19 +101,6 @@ def _summaries(features: Features, labels: np.ndarray, folds: Folds) -> np.ndarr
     return np.hstack(parts)
 
 
-def _tree_columns(features: Features, labels: np.ndarray, levels: int) -> Features:
-    """A category with more than so many `levels` counts through its summary alone."""
-    features = features.without(
-        [i for i in features.coded if features.values[:, i].max() >= levels]
-    )
-    if len(features.names) <= _TREE_COLUMNS:
-        return features
-    # Chosen on all rows, but a hundred noisy columns give small trees next to no lead.
-    relevance = _relevance(features.values, labels)
-    relevance[list(features.coded)] = np.inf
-    return features.pick(sorted(np.argsort(-relevance)[:_TREE_COLUMNS].tolist()))
-
-
 def _of_table(
     features: Features,
     summaries: np.ndarray,
@@ -132,7 +111,9 @@ def _of_table(
 ) -> dict[str, Forecast]:
     from prebias.measures import fitting
 
-    columns = _tree_columns(features, labels, fitting.TREE_LEVELS)
+    # A category with too many values for the trees counts through its summary alone.
+    many = [i for i in features.coded if features.values[:, i].max() >= fitting.TREE_LEVELS]
+    columns = features.without(many)
     values = np.hstack([columns.values, summaries], dtype=float)
     with fitting.quietly(), ThreadPoolExecutor(1) as pool:
         trees = pool.submit(fitting.tree_scores, values, columns.coded, labels, folds)

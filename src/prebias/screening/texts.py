@@ -13,7 +13,7 @@ from prebias.screening.embedding import Embedder
 # Chinese and Japanese put no space between words, so each of their characters counts as one.
 _SIGNS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_SIGNS}]|[^\W{_SIGNS}]+|[^\w\s,.'\"‘’“”–—…-]"
-_TEXT_LENGTH, _COLUMNS = 20_000, 2**18
+_TEXT_LENGTH, _COLUMNS = 5000, 2**18
 
 
 def _ngrams(texts: list[str]) -> Any:
