@@ -59,16 +59,21 @@ def call_with(command: str, source: Path | None, switch: str) -> str:
     return f"prebias {command} {shlex.quote(text)} {option(switch, True)}"
 
 
+def series(names: Iterable[str], most: int | None = None) -> str:
+    """Words joined as in a sentence. Past the first `most`, they are only counted."""
+    shown = list(names)
+    if most is not None and len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
 def listed(names: Iterable[object], most: int = 5) -> str:
     """Users' names inside a sentence.
 
     >>> listed("abc"), listed("abcd", most=2)
     ("'a', 'b' and 'c'", "'a', 'b' and 2 more")
     """
-    shown = [repr(str(name)[:80]) for name in names]
-    if len(shown) > most:
-        shown[most:] = [f"{len(shown) - most:,} more"]
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return series((repr(str(name)[:80]) for name in names), most)
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

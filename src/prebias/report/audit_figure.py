@@ -7,7 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from prebias.auditing.effects import Difference
-from prebias.auditing.findings import BY_STRATUM, FLAGGED, UNDECIDED, AuditFields, Group
+from prebias.auditing.findings import (
+    BY_STRATUM,
+    CLEAR,
+    FLAGGED,
+    INCONCLUSIVE,
+    SLIGHT,
+    TOO_SMALL,
+    AuditFields,
+    Group,
+)
 from prebias.auditing.grouping import labelled
 from prebias.auditing.groups import FOUR_FIFTHS
 from prebias.auditing.measures import MEAN, QUANTILES
@@ -20,12 +29,14 @@ from prebias.report.words import short
 PLOTTED = 30
 _SHADES = ("#08306B", "#4292C6", "#C6DBEF", "#FDD0A2", "#D94801")
 _BAR = "#9EC5E0"
-
-
-def _look(verdict: str) -> tuple[str, str]:
-    if verdict in (FLAGGED, BY_STRATUM):
-        return RED, "s" if verdict == FLAGGED else "D"
-    return (GREY, "x+"[UNDECIDED.index(verdict)]) if verdict in UNDECIDED else (BLUE, "o")
+_LOOKS = {
+    FLAGGED: (RED, "s"),
+    BY_STRATUM: (RED, "D"),
+    TOO_SMALL: (GREY, "x"),
+    INCONCLUSIVE: (GREY, "+"),
+    SLIGHT: (BLUE, "o"),
+    CLEAR: (BLUE, "o"),
+}
 
 
 def _numbers(axes: Any, audit: AuditFields, groups: Sequence[Group], places: np.ndarray) -> None:
@@ -70,7 +81,7 @@ def _gaps(axes: Any, audit: AuditFields, lines: Sequence[summary.Line], places: 
         elif (gap := words.main_gap(audit, finding)) is not None:
             scale = 1 if isinstance(gap, Difference) else 100
             middle, low, high = ([scale * x] for x in (gap.gap, gap.gap_low, gap.gap_high))
-            colour, marker = _look(finding.verdict)
+            colour, marker = _LOOKS[finding.verdict]
             label = None if finding.verdict in named else finding.verdict.capitalize()
             named.add(finding.verdict)
             bars = error_bars(middle, low, high)

@@ -15,9 +15,9 @@ from prebias.auditing.findings import (
 from prebias.auditing.groups import FAILS
 from prebias.auditing.measures import LOW
 from prebias.auditing.verdicts import DEFAULT_GAP, possible_size, ratio_that_matters, sure_size
+from prebias.errors import series
 from prebias.report import audit_words as words
 from prebias.report.content import Text
-from prebias.report.words import series
 
 
 def _plainest(findings: list[Finding]) -> list[Finding]:
@@ -146,7 +146,8 @@ def _second_sentence(audit: AuditFields, finding: Finding, gap: words.Gap) -> st
     if finding.explained:
         pooled = words.like(gap, finding.pooled)
         size = words.size(pooled, abs(pooled.gap)) + words.unit_of(gap)
-        return f"The controls explain the pooled gap of {size}{doubt and ', but '}{doubt}."
+        caveat = f", but {doubt}" if doubt else ""
+        return f"The controls explain the pooled gap of {size}{caveat}."
     if doubt:
         return f"{doubt[0].upper()}{doubt[1:]}."
     if finding.verdict == SLIGHT:

@@ -7,7 +7,8 @@ from prebias.auditing.findings import AuditFields, Finding
 from prebias.auditing.grouping import labelled
 from prebias.auditing.verdicts import sure_size
 from prebias.columns.categories import find
-from prebias.report.words import amount, number, p_value, percent, series
+from prebias.errors import series
+from prebias.report.words import amount, number, p_value, percent
 
 Gap = Rate | Difference
 

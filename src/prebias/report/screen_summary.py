@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from prebias.errors import listed
+from prebias.errors import listed, series
 from prebias.report import account
 from prebias.report.content import Block, Grid, Heading, Text
-from prebias.report.words import counted, number, percent, series, short
+from prebias.report.words import counted, number, percent, short
 from prebias.screening.advice import OVERLAP
 from prebias.screening.classes import ClassForecast
 from prebias.screening.screen import ScreeningFields
@@ -51,10 +51,9 @@ def _advice(result: ScreeningFields) -> Iterator[Block]:
     if by_cause:
         yield Heading("What would help")
     for cause, classes in by_cause.items():
-        names = [short(each.name, 40) for each in classes[:_NAMED_CLASSES]]
-        if len(classes) > _NAMED_CLASSES:
-            names.append(f"{len(classes) - _NAMED_CLASSES:,} more")
-        text, worst = f"{cause.capitalize()} ({series(names)}). {classes[0].advice}", classes[0]
+        names = [short(each.name, 40) for each in classes]
+        worst = classes[0]
+        text = f"{cause.capitalize()} ({series(names, _NAMED_CLASSES)}). {worst.advice}"
         if (
             cause != OVERLAP
             and (worst.rebalanced_recall or 0) > (worst.forecast_recall or 0) + 0.01
@@ -81,8 +80,9 @@ def class_blocks(result: ScreeningFields, most: int, *, full: bool = False) -> I
     ]
     for model in models if len(models) > 1 else ():
         columns[model.capitalize()] = [percent(each.by_model[model], 0) for each in classes]
+    rivals = 2 if full else 1
     columns["Confused with"] = [
-        ", ".join(f"{name} ({percent(x)})" for name, x in [*each.confused_with.items()][: 1 + full])
+        ", ".join(f"{name} ({percent(x)})" for name, x in [*each.confused_with.items()][:rivals])
         for each in classes
     ]
     columns["Risk"] = [each.cause or "" for each in classes]

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from typing import Any
 
 MEASURES = {
@@ -37,10 +36,6 @@ def amount(value: float, scale: float, sign: str = "") -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     return number(value, max(3 - math.floor(math.log10(scale or 1)), 0), sign)
-
-
-def series(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def interval(low: Any, high: Any, digits: int = 2) -> str:

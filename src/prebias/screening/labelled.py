@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from prebias.columns.kinds import ID, ID_NAME, ID_VALUES, UNIT, decide, words_of
 from prebias.columns.ledger import NOTED, Entry, Ledger
@@ -78,26 +77,18 @@ def _is_repeating_id(column: Column) -> bool:
     return bool(repeats and named)
 
 
-def _find_unit(records: Records, indices: Sequence[int], choices: Choices) -> int | None:
-    """The column that the user named, or else the repeating ID with the fewest values."""
-    if choices.unit == NO_UNIT:
-        return None
-    if choices.unit is not None:
-        if not choices.keeps(choices.unit):
-            records.ledger.add(column_left_out(choices.unit, "is the unit, and no feature"))
-        return records.positions[choices.unit]
-    found = []
-    for index in indices:
-        name = records.names[index]
-        may_be = names_units(name) or records.cells[index].values.type == pa.large_string()
-        if may_be and not choices.keeps(name) and _is_repeating_id(column := records.column(index)):
-            found.append((not names_units(name), column.distinct, name, index))
+def _find_unit(columns: Mapping[int, Column], choices: Choices, ledger: Ledger) -> int | None:
+    """The repeating ID with the fewest values. One that is named as an ID comes first."""
+    found = [
+        (not names_units(column.name), column.distinct, column.name, index)
+        for index, column in columns.items()
+        if _is_repeating_id(column) and not choices.keeps(column.name)
+    ]
     if not found:
         return None
     *_, name, index = min(found)
     fact = f"{name} looks like an ID that repeats. It is no feature, and its rows stay together."
-    remedy = f"If it is a feature, add {option('keep', name)}."
-    records.ledger.add(Entry(NOTED, name, fact, remedy))
+    ledger.add(Entry(NOTED, name, fact, f"If it is a feature, add {option('keep', name)}."))
     return index
 
 
@@ -136,10 +127,14 @@ def _from_tables(
     ):
         ledger.add(*(column_left_out(records.names[i], why) for i in sorted({*indices} - skipped)))
         skipped |= {*indices}
-    unit_index = _find_unit(records, [i for i in records.cells if i not in skipped], choices)
-    skipped |= {unit_index} - kept if unit_index is not None else set()
-    columns = (records.column(index) for index in records.cells if index not in skipped)
-    features, names = from_columns(columns, ledger, choices)
+    unit_index = records.positions[unit[0]] if unit else None
+    if unit and not choices.keeps(unit[0]):
+        ledger.add(column_left_out(unit[0], "is the unit, and no feature"))
+        skipped.add(records.positions[unit[0]])
+    columns = {index: records.column(index) for index in records.cells if index not in skipped}
+    if choices.unit is None and (unit_index := _find_unit(columns, choices, ledger)) is not None:
+        del columns[unit_index]
+    features, names = from_columns(columns.values(), ledger, choices)
     data = _with_names(Labelled(features, *classes, records.sizes[0], ledger), names)
     if unit_index is None:
         return data
