@@ -19,7 +19,8 @@ from timing import PREBIAS, ROOT, STOCK, Row, Time, call, command
 
 import prebias
 from prebias.measures.separability import silhouettes
-from prebias.research.checks.public_tables import SETS, public_table
+from prebias.research.checks.group_tables import GROUPED, grouped_table
+from prebias.research.checks.public_tables import SETS, public_table, set_of
 from prebias.research.data.datasets import from_idx
 from prebias.research.data.fetch import fetch
 
@@ -241,6 +242,17 @@ def screen(folder, mirror):
     )
 
 
+def _summed(feature, through, title, times, baseline):
+    """One row for several tables, from our time and the baseline's on each."""
+    sides = zip(*times.values(), strict=True)
+    ours, theirs = (Time(sum(each.seconds for each in side)) for side in sides)
+    ratio, name = min((b.seconds / a.seconds, name) for name, (a, b) in times.items())
+    if len(times) == 1:
+        return Row(feature, through, name, ours, baseline, theirs)
+    size, note = f"{len(times)} {title} tables", f"least: {ratio:.1f}× on {name}"
+    return Row(feature, through, size, ours, baseline, theirs, note)
+
+
 def tables(folder, mirror):
     """The public tables of `check_screen`, which need the extra `checks`."""
     for name in ("adult", "compas", "text/banking77"):
@@ -262,14 +274,30 @@ def tables(folder, mirror):
                 command(*STOCK, function, path),
             )
         for through, each in times.items():
-            ours, theirs = (
-                Time(sum(t.seconds for t in side)) for side in zip(*each.values(), strict=True)
-            )
-            ratio, name = min((b.seconds / a.seconds, name) for name, (a, b) in each.items())
-            size, note = f"{len(each)} {title} tables", f"least: {ratio:.1f}× on {name}"
-            if len(each) == 1:
-                size, note = name, ""
-            yield Row("Screen", through, size, ours, f"five folds of {baseline}", theirs, note)
+            yield _summed("Screen", through, title, each, f"five folds of {baseline}")
+
+
+def groups(folder, mirror):
+    """The screen with groups, proxies and weights, on the public tables that have groups."""
+    for name in ("adult", "compas"):
+        _download(name, Path("work/downloads"), mirror)
+    path, baseline = folder / "table.csv", "five folds of stock boosting, `MetricFrame`"
+    times = {}
+    for name, about in GROUPED.items():
+        (table := grouped_table(name)).to_csv(path, index=False)
+        asked = {"group": about.groups, "favourable": about.favourable, "weights": True}
+        options = [word for each in about.groups for word in ("--group", each)]
+        options += ["--favourable", about.favourable, "--weights", folder / "weights.csv"]
+        times.setdefault((set_of(name), "library"), {})[name] = (
+            call(partial(prebias.screen, table, "label", **asked), 5),
+            call(partial(stock.metric_frame, table, about.favourable, *about.groups), 3),
+        )
+        times.setdefault((set_of(name), "command"), {})[name] = (
+            command(*PREBIAS, "screen", path, "--label", "label", *options, repeats=3),
+            command(*STOCK, "metric_frame", path, about.favourable, *about.groups, repeats=3),
+        )
+    for (title, through), each in times.items():
+        yield _summed("Screen by group, with weights", through, title, each, baseline)
 
 
 def scaling(folder, _):

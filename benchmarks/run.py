@@ -23,6 +23,7 @@ SUITES = {
         features.reading,
         features.screen,
         features.tables,
+        features.groups,
         features.scaling,
     )
 }

@@ -150,6 +150,24 @@ def boosting(table):
     )
 
 
+def metric_frame(table, favourable, *groups):
+    """Those five folds, and then fairlearn's recalls and selection rate for each group."""
+    from functools import partial
+
+    import pandas as pd
+    from fairlearn.metrics import MetricFrame, selection_rate
+    from sklearn.metrics import recall_score
+
+    table = pd.read_csv(table) if isinstance(table, str) else table
+    others = partial(recall_score, pos_label=False)
+    return MetricFrame(
+        metrics={"favourable": recall_score, "others": others, "selected": selection_rate},
+        y_true=table["label"].astype(str) == favourable,
+        y_pred=boosting(table) == favourable,
+        sensitive_features=table[list(groups)].fillna("").astype(str),
+    ).by_group
+
+
 def words(table):
     """Five folds of TF-IDF and logistic regression."""
     import pandas as pd

@@ -33,6 +33,10 @@ checks:
       [adult, compas, satellite, vehicle, attrition, hmda, arrests, health-insurance, churn, hpc,
        yeast, splice, page-blocks, nursery, credit, telco, cells, swiss-labor, orange-juice, wells,
        chile, contraceptive, car, flare, banking77]
+    groups:  # Those of the tables that are also checked by group.
+      [adult, compas, attrition, hmda, arrests, health-insurance,
+       credit, telco, swiss-labor, chile, contraceptive]
+    draws: 200  # Tables with random groups, of each kind.
   audit: {draws: 1000, seed: 0}
   intervals: {draws: 4000, seed: 0}
 

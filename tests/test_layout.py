@@ -7,7 +7,7 @@ from support import ROOT
 
 BASE = {"errors", "files", "seeds"}
 INPUT = BASE | {"reading", "columns"}
-ANALYSES = INPUT | {"stats", "measures", "auditing", "screening"}
+ANALYSES = INPUT | {"stats", "grouping", "measures", "auditing", "screening"}
 MAY_IMPORT = {
     "errors": set(),
     "files": {"errors"},
@@ -16,8 +16,9 @@ MAY_IMPORT = {
     "columns": BASE | {"reading"},
     "stats": BASE,
     "measures": BASE,
-    "auditing": INPUT | {"stats"},
-    "screening": INPUT | {"stats", "measures"},
+    "grouping": INPUT | {"stats"},
+    "auditing": INPUT | {"stats", "grouping"},
+    "screening": INPUT | {"stats", "grouping", "measures"},
     "report": ANALYSES,
     "library": ANALYSES | {"report", "__version__"},
     "research": ANALYSES | {"report"},

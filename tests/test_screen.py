@@ -161,7 +161,7 @@ def test_an_unreadable_image_is_named(folder):
         (np.zeros((5, 2)), [0, 1], "5 rows of features, but 2 labels"),
         ([[1, 2], [3]], [0, 1], "differ in length"),
         (np.zeros((0, 2)), [], "no rows"),
-        (np.zeros((2, 2)), None, "one label for each row"),
+        (np.zeros((2, 2)), None, "labels, one for each row"),
         ({"x": [*map(str, range(30)), "about 3"]}, [0, 1] * 15 + [0], "but also 'about 3'"),
     ],
 )

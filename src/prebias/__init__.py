@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from prebias.library.audit import Audit, audit
     from prebias.library.screen import Screening, screen
     from prebias.screening.classes import ClassForecast
+    from prebias.screening.groups import GroupForecast
     from prebias.screening.pairs import PairMeasures
+    from prebias.screening.proxies import Proxy
     from prebias.screening.suspects import Suspect
+    from prebias.screening.weights import Weighting
     from prebias.stats.kardis.statistic import KardisResult, kardis_test
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Audit",
     "ClassForecast",
@@ -25,13 +28,16 @@ __all__ = [
     "Entry",
     "Finding",
     "Group",
+    "GroupForecast",
     "InputError",
     "KardisResult",
     "PairMeasures",
+    "Proxy",
     "Rate",
     "Record",
     "Screening",
     "Suspect",
+    "Weighting",
     "__version__",
     "audit",
     "kardis_test",
@@ -47,6 +53,9 @@ _HOMES = {
     "library.audit": ("Audit", "audit"),
     "library.screen": ("Screening", "screen"),
     "screening.classes": ("ClassForecast",),
+    "screening.groups": ("GroupForecast",),
+    "screening.proxies": ("Proxy",),
+    "screening.weights": ("Weighting",),
     "screening.pairs": ("PairMeasures",),
     "screening.suspects": ("Suspect",),
     "stats.kardis.statistic": ("KardisResult", "kardis_test"),

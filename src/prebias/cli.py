@@ -7,7 +7,7 @@ import os
 import sys
 import traceback
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -87,6 +87,14 @@ Types = Annotated[
 Unit = Annotated[
     str | None, _option("Who each row is about, if people have several; or none.", "COLUMN")
 ]
+Group = Annotated[list[str] | None, _option("Groups to compare. Repeat to cross.", "COLUMN")]
+Favourable = Annotated[
+    str | None, _option("The outcome that people want.", "VALUE", "--favourable", "--favorable")
+]
+Bins = Annotated[list[str] | None, _option("Bin by quantiles; 0 keeps each value.", "age=5")]
+Edges = Annotated[list[str] | None, _option("Bin at these edges.", "age=30,50")]
+MergeTwins = Annotated[bool, _switch("--merge-twins", "Join values such as >50K and >50K.")]
+FailOnBias = Annotated[bool, _switch("--fail-on-bias", "Exit 1 if anything is flagged.")]
 Columns = Annotated[str | None, _option("Names for a table with no header row.", "A,B,...")]
 Sheet = Annotated[str | None, _option("The sheet of a workbook.", "NAME")]
 Encoding = Annotated[str, _option("The encoding of a text file.", "NAME")]
@@ -120,6 +128,20 @@ def _pairs(items: list[str], option: str) -> dict[str, str]:
     return pairs
 
 
+def _binning(bins: list[str] | None, edges: list[str] | None) -> dict[str, Any]:
+    binning: dict[str, Any] = {
+        name: [_number(edge, "--edges") for edge in value.split(",")]
+        for name, value in _pairs(edges or [], "--edges").items()
+    }
+    for name, value in _pairs(bins or [], "--bins").items():
+        if not value.isdecimal() or name in binning:
+            raise InputError(
+                f"--bins takes one number of quantiles, such as {name}=4, or use --edges."
+            )
+        binning[name] = int(value)
+    return binning
+
+
 def _reading(columns: str | None, types: list[str] | None, **others: Any) -> dict[str, Any]:
     names = _split(columns) if columns else None
     return {"columns": names, "types": _pairs(types or [], "--type"), **others}
@@ -148,13 +170,8 @@ def audit(
         ),
     ],
     outcome: Annotated[str | None, _option("Labels, decisions or numbers.", "COLUMN")] = None,
-    group: Annotated[
-        list[str] | None, _option("Groups to compare. Repeat to cross.", "COLUMN")
-    ] = None,
-    favourable: Annotated[
-        str | None,
-        _option("The outcome that people want.", "VALUE", "--favourable", "--favorable"),
-    ] = None,
+    group: Group = None,
+    favourable: Favourable = None,
     reference: Annotated[
         list[str] | None, _option("The group to compare with; by default the largest.", "NAME")
     ] = None,
@@ -172,18 +189,12 @@ def audit(
     where: Annotated[
         list[str] | None, _option("Keep rows by = != < <= > >= ~ (contains) or !~.", "age>=30")
     ] = None,
-    bins: Annotated[
-        list[str] | None, _option("Bin by quantiles; 0 keeps each value.", "age=5")
-    ] = None,
-    edges: Annotated[list[str] | None, _option("Bin at these edges.", "age=30,50")] = None,
-    merge_twins: Annotated[
-        bool, _switch("--merge-twins", "Join values such as >50K and >50K.")
-    ] = False,
+    bins: Bins = None,
+    edges: Edges = None,
+    merge_twins: MergeTwins = False,
     alpha: Annotated[float, _option("The chance of any false flag.", "SHARE")] = 0.05,
     min_gap: Annotated[float | None, _option("The least gap that matters.", "POINTS")] = None,
-    fail_on_bias: Annotated[
-        bool, _switch("--fail-on-bias", "Exit 1 if anything is flagged.")
-    ] = False,
+    fail_on_bias: FailOnBias = False,
     fail_on_inconclusive: Annotated[
         bool, _switch("--fail-on-inconclusive", "That, and exit 4 if a gap cannot be ruled out.")
     ] = False,
@@ -204,16 +215,6 @@ def audit(
     if report:
         check_page(report, file, "--report")
     shares = _pairs([item for text in expected or [] for item in _split(text)], "--expected")
-    binning: dict[str, Any] = {
-        name: [_number(edge, "--edges") for edge in value.split(",")]
-        for name, value in _pairs(edges or [], "--edges").items()
-    }
-    for name, value in _pairs(bins or [], "--bins").items():
-        if not value.isdecimal() or name in binning:
-            raise InputError(
-                f"--bins takes one number of quantiles, such as {name}=4, or use --edges."
-            )
-        binning[name] = int(value)
     result = run(
         file,
         outcome=outcome,
@@ -228,7 +229,7 @@ def audit(
         min_gap=min_gap,
         expected={name: _number(share, "--expected") for name, share in shares.items()},
         where=where,
-        bins=binning,
+        bins=_binning(bins, edges),
         merge_twins=merge_twins,
         **_reading(
             columns,
@@ -254,6 +255,19 @@ def screen(
         typer.Argument(help="A table, an NPZ or NPY file, or a folder of images for each class."),
     ],
     label: Annotated[str | None, _option("The column, array or file of labels.", "COLUMN")] = None,
+    group: Group = None,
+    favourable: Favourable = None,
+    weights: Annotated[
+        Path | None,
+        _option("Write a weight for each row, to even out groups or classes.", "FILE.csv"),
+    ] = None,
+    equalise: Annotated[
+        str | None,
+        _option("What the weights make equal.", "recall or selection", "--equalise", "--equalize"),
+    ] = None,
+    bins: Bins = None,
+    edges: Edges = None,
+    merge_twins: MergeTwins = False,
     ignore: Annotated[
         list[str] | None, _option("A column that is no feature. Repeatable.", "COLUMN")
     ] = None,
@@ -268,6 +282,7 @@ def screen(
     fail_below: Annotated[
         float | None, _option("Exit 1 if a forecast recall is below this share.", "RECALL")
     ] = None,
+    fail_on_bias: FailOnBias = False,
     as_json: Json = False,
     report: Report = None,
     missing: Missing = None,
@@ -279,12 +294,14 @@ def screen(
     quotes: Quotes = None,
     version: Version = False,
 ) -> None:
-    """Forecast which classes a model will fail, and say why."""
+    """Forecast which classes and groups a model will fail, and say why."""
     from prebias.library.screen import screen as run
     from prebias.report import terminal
 
     if report:
         check_page(report, file, "--report")
+    if fail_on_bias and not group:
+        raise InputError("--fail-on-bias needs --group. For classes, use --fail-below.")
     if fail_below is not None and not 0 <= fail_below <= 1:
         raise InputError(f"--fail-below is a share from 0 to 1, such as 0.9, not {fail_below:g}.")
     with terminal.progress_bar() as progress:
@@ -300,6 +317,12 @@ def screen(
         result = run(
             file,
             label,
+            group=group,
+            favourable=favourable,
+            weights=weights or False,
+            equalise=cast(Any, equalise),
+            bins=_binning(bins, edges),
+            merge_twins=merge_twins,
             ignore=ignore,
             keep=keep,
             unit=unit,
@@ -309,8 +332,9 @@ def screen(
             **reading,
         )
     _show(result, report, as_json=as_json)
-    lowest = result.lowest_recall or 0
-    raise typer.Exit(int(fail_below is not None and lowest < fail_below))
+    too_low = fail_below is not None and (result.lowest_recall or 0) < fail_below
+    if too_low or (fail_on_bias and result.flagged):
+        raise typer.Exit(1)
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 SCREEN_CHECK = {
     name: f"{RESULTS}/checks/screen/{name}.csv" for name in ("classes", "accuracy", "advice")
 }
+GROUP_CHECK = {
+    name: f"{RESULTS}/checks/screen/{name}.csv" for name in ("groups", "weights", "false_flags")
+}
 
 
 rule screen_and_train:
@@ -64,15 +67,66 @@ rule screen_tables:
         "../scripts/screen_tables.py"
 
 
+rule train_stock_groups:
+    input:
+        lambda wildcards: plan.table_downloads(wildcards.table),
+    output:
+        answers="work/checks/groups/{table}/{key}/answers.csv",
+        remedies="work/checks/groups/{table}/{key}/remedies.csv",
+    log:
+        "work/logs/train_stock_groups/{table}/{key}.log",
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/train_stock_groups.py"
+
+
+rule screen_groups:
+    input:
+        lambda _: [f"{folder}/answers.csv" for folder in plan.stock_group_folders().values()],
+        group_downloads,
+        receipt=receipt("screen_groups"),
+    output:
+        groups=GROUP_CHECK["groups"],
+        weights=GROUP_CHECK["weights"],
+    log:
+        f"{LOGS}/screen_groups.log",
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("screen_groups"),
+    script:
+        "../scripts/screen_groups.py"
+
+
+rule screen_random_groups:
+    input:
+        group_downloads,
+        receipt=receipt("screen_random_groups"),
+    output:
+        GROUP_CHECK["false_flags"],
+    log:
+        f"{LOGS}/screen_random_groups.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("screen_random_groups"),
+    script:
+        "../scripts/screen_random_groups.py"
+
+
 rule check_screen:
     """The screen's forecasts against stock models on tables, and against networks on images."""
     input:
         **SCREEN_CHECK,
+        **GROUP_CHECK,
         tables=f"{RESULTS}/checks/screen/tables.csv",
         receipt=receipt("check_screen"),
     output:
         multiext(f"{RESULTS}/checks/screen/forecasts", ".png", ".pdf"),
         multiext(f"{RESULTS}/checks/screen/tables", ".png", ".pdf"),
+        multiext(f"{RESULTS}/checks/screen/groups", ".png", ".pdf"),
         page=f"{RESULTS}/checks/screen/README.md",
     log:
         f"{LOGS}/check_screen.log",

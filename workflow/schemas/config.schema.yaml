@@ -98,6 +98,8 @@ properties:
           datasets: {$ref: "#/$defs/texts", minItems: 1}
           repeats: {$ref: "#/$defs/count"}
           tables: {type: array, items: {type: string, pattern: "^[\\w-]+$"}}
+          groups: {type: array, items: {type: string, pattern: "^[\\w-]+$"}}
+          draws: {$ref: "#/$defs/count"}
       audit: {$ref: "#/$defs/simulation"}
       intervals: {$ref: "#/$defs/simulation"}
 

@@ -9,14 +9,13 @@ from prebias.auditing.explanations import explain_when_asked
 from prebias.auditing.findings import FLAGGED, TOO_SMALL, AuditFields, Finding, Group
 from prebias.auditing.from_counts import count_estimates, count_finding
 from prebias.auditing.from_rows import RowTests, expected_finding
-from prebias.auditing.grouping import Grouping
 from prebias.auditing.groups import groups_of
 from prebias.auditing.measures import HIGH, LOW
 from prebias.auditing.missing import uneven_missing
 from prebias.auditing.question import Question
 from prebias.auditing.record import Record
-from prebias.columns.categories import find
-from prebias.errors import InputError, nearest, option
+from prebias.errors import InputError, option
+from prebias.grouping import Grouping, find_favourable
 from prebias.reading.options import Reading
 
 
@@ -30,10 +29,7 @@ def _favourable(outcome: Grouping, value: str | None) -> tuple[str | None, int |
             choices = " or ".join(option("favourable", each) for each in (HIGH, LOW))
             raise InputError(f"{column!r} is compared as a number, so give {choices}.")
         return value.lower(), -1
-    if (index := find(value, names)) is None:
-        raise InputError(
-            f"No row has the favourable {value!r} in {column}. {nearest(value, names)}"
-        )
+    index = find_favourable(value, names, column)
     return names[index], index
 
 

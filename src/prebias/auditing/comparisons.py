@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from prebias.auditing.counting import STRATUM, Counts
-from prebias.auditing.grouping import crossed_label
 from prebias.auditing.question import Question, check_shares
 from prebias.columns.categories import find
 from prebias.errors import InputError, nearest, option
+from prebias.grouping import crossed_label
 
 MAX_TESTS = 20_000
 

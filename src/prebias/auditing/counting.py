@@ -9,15 +9,14 @@ import numpy as np
 
 from prebias.auditing import design
 from prebias.auditing.filters import Condition
-from prebias.auditing.grouping import Grouping
 from prebias.auditing.question import Question
 from prebias.auditing.strata import ControlPlan
 from prebias.columns.ledger import MISSING, Entry, Ledger
 from prebias.columns.non_records import leave_out_margins
 from prebias.columns.records import MAX_ROWS, Records
 from prebias.columns.units import NO_UNIT, number_units
-from prebias.errors import InputError, option
-from prebias.reading.header import matching
+from prebias.errors import InputError
+from prebias.grouping import Grouping, bins_by_column
 from prebias.reading.options import Reading
 
 STRATUM = ""  # No column has this name.
@@ -91,11 +90,7 @@ def _load(source: Any, question: Question, reading: Reading) -> tuple[Records, i
 
 def _groupings(records: Records, question: Question) -> dict[str, Grouping]:
     names, outcome = [*question.tested, *question.within], question.outcome
-    binning = {}
-    for name, value in question.bins.items():
-        if not (found := matching(name, names)):
-            raise InputError(f"{option('bins')} names {name!r}: no outcome, group or stratum.")
-        binning[names[found[0]]] = value
+    binning = bins_by_column(question.bins, names)
     groupings = {
         name: Grouping(
             records.column(name, target=name == outcome),
@@ -106,7 +101,7 @@ def _groupings(records: Records, question: Question) -> dict[str, Grouping]:
         for name in names
     }
     for name, grouping in groupings.items():
-        opposite = [groupings[n] for n in names if (n == outcome) != (name == outcome)]
+        opposite = [groupings[n].codes for n in names if (n == outcome) != (name == outcome)]
         grouping.reconsider(opposite, records.ledger)
     return groupings
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from prebias.auditing.grouping import Bins
 from prebias.errors import InputError, option
+from prebias.grouping import MAX_GROUP_COLUMNS, Bins
 from prebias.stats.kardis.statistic import check_alpha
 
-MAX_GROUP_COLUMNS, MAX_CONTROLS = 4, 20
+MAX_CONTROLS = 20
 _SUM_TOLERANCE = 0.0101  # Published shares are rounded.
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prebias.auditing.grouping import MAX_GROUPS, Grouping
 from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.errors import InputError, option
+from prebias.grouping import MAX_GROUPS, Grouping
 
 MAX_LEVELS = 1500
 _ROWS_PER_STRATUM = 20  # Each stratum costs about one row's worth of precision.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from prebias.errors import InputError, option
+from prebias.grouping import Bins
 from prebias.reading.options import Reading
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ Name: TypeAlias = str | int | np.integer
 Names: TypeAlias = Name | Iterable[Name] | None
 Value: TypeAlias = str | float | np.generic
 Values: TypeAlias = Value | Iterable[Value] | None
+_MOST_NAMES = 10
 
 
 def path_of(source: object) -> Path | None:
@@ -26,7 +28,7 @@ def path_of(source: object) -> Path | None:
 
 def several(value: Any) -> list[str]:
     """None, one value, or any number of them."""
-    if isinstance(value, str) or not np.iterable(value):
+    if _is_one(value):
         return [] if value is None else [str(value)]
     return [str(each) for each in value]
 
@@ -49,6 +51,47 @@ def by_name(value: Any, argument: str) -> dict[str, Any]:
     if value is not None and not hasattr(value, "items"):
         raise InputError(f"{option(argument)} must map names to values, as a dict does.")
     return {} if value is None else {str(name): each for name, each in value.items()}
+
+
+def _bins(value: Any) -> Bins:
+    if np.iterable(value) and not isinstance(value, str):
+        if edges := [number(edge, "bins") for edge in value]:
+            return edges
+    elif value is None or str(value).isdecimal():
+        return value if value is None else int(value)
+    raise InputError(f"{option('bins')} takes a number of quantiles or a list of edges: {value!r}.")
+
+
+def bins(value: Any) -> dict[str, Bins]:
+    return {name: _bins(each) for name, each in by_name(value, "bins").items()}
+
+
+def _is_one(value: Any) -> bool:
+    return isinstance(value, str) or not np.iterable(value)
+
+
+def names_or_values(value: Any, argument: str) -> tuple[list[str], dict[str, Any]]:
+    """The columns that are named, and by name those that are given as a value for each row.
+
+    >>> names_or_values(["sex", "race"], "group"), names_or_values(["F", "M", "F"], "group")
+    ((['sex', 'race'], {}), ([], {'group': ['F', 'M', 'F']}))
+    """
+    if isinstance(value, Mapping) or hasattr(value, "columns"):
+        return [], {str(name): value[name] for name in getattr(value, "columns", value)}
+    if _is_one(value):
+        return several(value), {}
+    items = value if hasattr(value, "__len__") else list(value)
+    few = [*items] if len(items) <= _MOST_NAMES else None
+    if few is None or (all(map(_is_one, few)) and len(set(few)) < len(few) > 2):
+        few = [items]  # Values repeat, and names do not.
+    arrays = [each for each in few if not _is_one(each)]
+    given = {}
+    for place, each in enumerate(arrays, 1):
+        name = getattr(each, "name", None)
+        if name is None or str(name) in given:
+            name = f"{argument} {place}" if arrays[1:] else argument
+        given[str(name)] = each
+    return [str(each) for each in few if _is_one(each)], given
 
 
 def reading(*, columns: Names, missing: Values, types: Any, **others: Any) -> Reading:

@@ -9,10 +9,8 @@ import numpy as np
 from prebias import __version__
 from prebias.auditing.audit import run_audit
 from prebias.auditing.findings import AuditFields, Finding
-from prebias.auditing.grouping import Bins
 from prebias.auditing.question import Question
 from prebias.auditing.record import recording
-from prebias.errors import InputError, option
 from prebias.library import arguments
 from prebias.library.arguments import Name, Names, TableLike, Value, Values
 from prebias.library.shown import Shown
@@ -106,15 +104,6 @@ class Audit(Shown, AuditFields):
         from prebias.report.audit_figure import groups_figure
 
         return groups_figure(self)
-
-
-def _bins(value: Any) -> Bins:
-    if np.iterable(value) and not isinstance(value, str):
-        if edges := [arguments.number(edge, "bins") for edge in value]:
-            return edges
-    elif value is None or str(value).isdecimal():
-        return value if value is None else int(value)
-    raise InputError(f"{option('bins')} takes a number of quantiles or a list of edges: {value!r}.")
 
 
 def audit(
@@ -239,7 +228,7 @@ def audit(
         alpha=arguments.number(alpha, "alpha"),
         expected={name: arguments.number(share, "expected") for name, share in shares.items()},
         where=arguments.several(where),
-        bins={name: _bins(value) for name, value in arguments.by_name(bins, "bins").items()},
+        bins=arguments.bins(bins),
         merge_twins=bool(merge_twins),
     )
     reading = arguments.reading(

@@ -1,7 +1,7 @@
 """`prebias.screen` and its result."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from prebias.errors import call_with
+from prebias.errors import InputError, call_with, option
 from prebias.library import arguments
-from prebias.library.arguments import Name, Names, TableLike, Values
+from prebias.library.arguments import Name, Names, TableLike, Value, Values
 from prebias.library.shown import Shown
+from prebias.library.weights_file import check_weights_file, write_weights
 from prebias.report import screen_summary
 from prebias.report.content import Block
 from prebias.screening.embedding import Embedder
 from prebias.screening.features import Choices
 from prebias.screening.labelled import load
+from prebias.screening.membership import GroupsWanted
 from prebias.screening.screen import ScreeningFields, run_screen
+from prebias.screening.weights import AIMS, RECALL
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +38,12 @@ class Screening(Shown, ScreeningFields):
         Each class's forecast recall, with the cause and advice if it is at risk. Worst first.
     pairs : list of PairMeasures
         How far each two classes are confused and separable. Worst first.
+    groups : list of GroupForecast
+        Each group's forecast in each class, with the cause if it is flagged. Worst first.
+    proxies : list of Proxy
+        How well each column reveals each group column. Strongest first.
+    weights : numpy.ndarray
+        If they were asked for, a weight for each row of the input. `weighting` sums them up.
     suspects : list of Suspect
         Columns that give the class away. The forecast is without them, unless they are kept.
     rows_in, rows : int
@@ -47,18 +56,26 @@ class Screening(Shown, ScreeningFields):
 
     _title = "Screening"
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each class, worst first. `confused_with` is its main rival.
+    def to_frame(
+        self, table: Literal["classes", "groups", "proxies"] | None = None
+    ) -> "pd.DataFrame":
+        """One of the result's lists, worst first: `groups` if there are any, or else `classes`.
 
-        Each kind of model has a column.
+        Each kind of model has a column. A class's `confused_with` is its main rival.
         """
         import pandas as pd
 
-        return pd.DataFrame(
-            {name: value for name, value in vars(each).items() if name != "by_model"}
-            | {"confused_with": next(iter(each.confused_with), None), **each.by_model}
-            for each in self.classes
-        )
+        if table not in (None, "classes", "groups", "proxies"):
+            raise InputError(f"The tables are classes, groups and proxies, and not {table!r}.")
+        rows = [
+            vars(each).copy()
+            for each in getattr(self, table or ("groups" if self.groups else "classes"))
+        ]
+        for row in rows:
+            row |= row.pop("by_model", {})
+            if "confused_with" in row:
+                row["confused_with"] = next(iter(row["confused_with"]), None)
+        return pd.DataFrame(rows)
 
     def _with_embed(self) -> str:
         return call_with("screen", self._source, "embed")
@@ -72,15 +89,32 @@ class Screening(Shown, ScreeningFields):
         return page_blocks(self, self._with_embed())
 
     def _figure(self) -> "Figure":
+        from prebias.report.group_figure import gaps_figure
         from prebias.report.screen_page import recalls_figure
 
-        return recalls_figure(self)
+        return gaps_figure(self) if self.groups else recalls_figure(self)
+
+
+def _aim(equalise: str | None, weights: object) -> str | None:
+    if not isinstance(weights, bool | np.bool_ | str | os.PathLike | None):
+        raise InputError(f"{option('weights')} takes True, or a file to write the weights to.")
+    if equalise not in (None, *AIMS):
+        raise InputError(f"{option('equalise')} is {' or '.join(AIMS)}, and not {equalise!r}.")
+    if equalise and not weights:
+        raise InputError(f"{option('equalise')} needs {option('weights')}.")
+    return (equalise or RECALL) if weights else None
 
 
 def screen(
     features: "ArrayLike | TableLike",
     labels: "ArrayLike | Name | None" = None,
     *,
+    group: "Names | ArrayLike | Mapping[Any, ArrayLike] | pd.DataFrame" = None,
+    favourable: Value | None = None,
+    weights: bool | str | os.PathLike[str] = False,
+    equalise: Literal["recall", "selection"] | None = None,
+    bins: Mapping[Any, int | np.integer | Iterable[float]] | None = None,
+    merge_twins: bool = False,
     ignore: Names = None,
     keep: Names = None,
     unit: Name | None = None,
@@ -95,7 +129,7 @@ def screen(
     quotes: Literal["cells", "text"] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Screening:
-    """Forecast each class's recall under a decent model, and say why the weak ones are weak.
+    """Forecast the recall of each class and group, and say why the weak ones are weak.
 
     Light models are fitted in folds, with copies and the rows of one person held out together.
 
@@ -107,8 +141,24 @@ def screen(
     labels : array or str, optional
         A label for each row, or the name of the column, NPZ array or file that holds them.
         Images need none, and nor do arrays whose labels have a usual name such as "y".
+    group : str, list of str, array, dict or DataFrame, optional
+        Up to four columns of groups, which are also crossed. Name a table's columns, an NPZ file's
+        arrays or an NPY file's other files; or give a value for each row, or several such by name.
+    favourable : optional
+        The class that people want. It adds selection rates, and weights for groups need it.
+    weights : bool or path
+        Solve for a weight for each row, and put them in the result's `weights`. With a path, also
+        write them there as CSV. They even out the groups, or without groups the classes.
+    equalise : {"recall", "selection"}, optional
+        What the weights make equal among groups: by default the favourable class's recall, or else
+        the share that is given that class.
+    bins : dict, optional
+        For a numeric group column: a number of quantiles, a list of edges, or 0 to keep each value.
+    merge_twins : bool
+        Join a group column's values that differ only in accents, dashes or a closing full stop.
     ignore : str or list of str, optional
-        Columns that are not features. An array's are named "column 1" and so on.
+        Columns that are not features, though they may be groups. An array's are named
+        "column 1" and so on.
     keep : str or list of str, optional
         Columns that are features, though they give the class away or look like IDs.
     unit : str, optional
@@ -139,7 +189,7 @@ def screen(
     Returns
     -------
     Screening
-        The `classes`, `pairs` and `ledger`, with `to_frame()`, `plot()` and `report(path)`.
+        The `classes`, `groups` and `ledger`, with `to_frame()`, `plot()` and `report(path)`.
 
     Raises
     ------
@@ -179,6 +229,18 @@ def screen(
         unit=arguments.one(unit, "unit"),
         embed=Embedder(model, embedding) if embed else None,
     )
-    data = load([features], labels, choices, reading, opening)
-    found = run_screen(data, choices, forecasting, all_pairs=bool(all_pairs))
-    return Screening._of(found, arguments.path_of(features))
+    source, file = arguments.path_of(features), arguments.path_of(weights)
+    aim = _aim(equalise, weights)
+    if file:
+        check_weights_file(file, source)
+    groups = GroupsWanted(
+        *arguments.names_or_values(group, "group"), arguments.bins(bins), merge_twins
+    )
+    data = load([features], labels, choices, reading, opening, groups)
+    wanted = arguments.one(favourable, "favourable")
+    found = run_screen(
+        data, choices, forecasting, all_pairs=bool(all_pairs), favourable=wanted, aim=aim
+    )
+    if file:
+        write_weights(file, found.weights, data.files)
+    return Screening._of(found, source)

@@ -1,6 +1,6 @@
 """Which rows are scored, and which are held out together while they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,11 +17,16 @@ def arrange(points: np.ndarray, labels: np.ndarray, probes: int) -> tuple[np.nda
 
 @dataclass(frozen=True)
 class Folds:
-    """`of_row` has each row's fold. Rows with one number in `blocks` never teach each other."""
+    """`of_row` has each row's fold. Rows with one number in `blocks` never teach each other.
+
+    The first `typical` of the probed rows are a fair sample of each class. Any others were added
+    for the sake of small groups, so nothing is fitted to the probed rows as a whole.
+    """
 
     probed: np.ndarray
     of_row: np.ndarray
     blocks: np.ndarray | None = None
+    typical: int | None = None
 
     @classmethod
     def deal(
@@ -33,6 +38,15 @@ class Folds:
         turn = np.empty(len(firsts), np.intp)
         turn[np.argsort(firsts)] = np.arange(len(firsts))
         return cls(probed, turn[block] % count, blocks)
+
+    def topped_up(self, cells: np.ndarray, least: int) -> "Folds":
+        """With more of the shuffled rows probed, until each cell has `least` or all its own."""
+        lacking = least - np.bincount(cells[self.probed], minlength=cells.max() + 1)
+        others = np.setdiff1d(np.arange(len(cells)), self.probed, assume_unique=True)
+        others = others[np.argsort(cells[others], kind="stable")]
+        turn = np.arange(len(others)) - np.searchsorted(cells[others], cells[others])
+        added = others[turn < lacking[cells[others]]]
+        return replace(self, probed=np.concatenate([self.probed, added]), typical=len(self.probed))
 
     def places(self) -> dict[int, np.ndarray]:
         """For each fold, the positions in `probed` of its rows."""

@@ -1,7 +1,7 @@
 """Forecast how a network will classify, from training rows alone and with no network trained.
 
 Each probed row is scored for every class as if it had been held out, by three closed-form models:
-a kernel regression on its nearest neighbours among *all* rows, so that a small class is
+a kernel regression on its nearest neighbours among all rows, so that a small class is
 outnumbered there as it will be in training; a linear discriminant; and a discriminant on random
 ReLU features. Four weights, fitted to the probed rows' own labels, blend them with the class
 sizes into log-probabilities.
@@ -40,8 +40,11 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Effort:
+    """Of many rows, neighbours are sought among a `pool` in which small classes stay whole."""
+
     neighbours: int = 48
     random_features: int = 512
+    pool: int | None = None
 
 
 FULL = Effort()
@@ -90,7 +93,8 @@ def _blend(parts: np.ndarray, own: np.ndarray, stands_for: np.ndarray) -> np.nda
 class Forecast:
     """Held-out log-probabilities of the probed rows, those rows' labels, and the classes' sizes.
 
-    `classes` says which class each score is for. It is all of them, unless there are many.
+    `classes` says which class each score is for. It is all of them, unless there are many. A row
+    `stands_for` so many rows, if those of one class differ in that.
     """
 
     scores: np.ndarray
@@ -98,18 +102,25 @@ class Forecast:
     labels: np.ndarray
     counts: np.ndarray
     sharpness: float = _SHARPNESS
+    stands_for: np.ndarray | None = None
 
-    def confusion(self, *, rebalanced: bool = False) -> np.ndarray:
-        """The share of each class (row) that is taken for each class (column).
+    def chances(self, shift: np.ndarray | float = 0.0) -> np.ndarray:
+        """How often models take each row for each of its `classes`, once `shift` is added.
 
         A close call counts in part for both classes, since models differ on it.
         """
-        size, scores = len(self.counts), self.scores
-        if rebalanced:
-            scores = scores - np.log(self.counts, dtype=np.float32)[self.classes]
+        return softmax(self.sharpness * (self.scores + shift))
+
+    def confusion(self, *, rebalanced: bool = False) -> np.ndarray:
+        """The share of each class (row) that is taken for each class (column)."""
+        size = len(self.counts)
+        shift = -np.log(self.counts, dtype=np.float32)[self.classes] if rebalanced else 0.0
+        chances = self.chances(shift)
+        if self.stands_for is not None:
+            chances = chances * self.stands_for[:, None]
         cells = (self.labels[:, None] * size + self.classes).ravel()
-        sums = np.bincount(cells, softmax(self.sharpness * scores).ravel(), size * size)
-        return sums.reshape(size, size) / np.bincount(self.labels)[:, None]
+        sums = np.bincount(cells, chances.ravel(), size * size).reshape(size, size)
+        return sums / np.bincount(self.labels, self.stands_for)[:, None]
 
 
 def candidates(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -125,7 +136,9 @@ def blended(parts: np.ndarray, classes: np.ndarray, labels: np.ndarray, folds: F
     """One forecast from parts × probed rows × `classes` of scores, and the classes' sizes."""
     truth, counts = labels[folds.probed], np.bincount(labels)
     sizes, own = np.log(counts, dtype=np.float32)[classes], (classes == truth[:, None]).argmax(1)
-    fitted = spread(truth, max(_BLEND_CELLS // (len(counts) * classes.shape[1]), 1))
+    fitted = spread(
+        truth[: folds.typical], max(_BLEND_CELLS // (len(counts) * classes.shape[1]), 1)
+    )
     sample = np.stack([*parts[:, fitted], sizes[fitted]], axis=-1, dtype=float)
     stands_for = (counts / np.bincount(truth[fitted]))[classes[fitted]]
     blend = _blend(sample, own[fitted], stands_for).astype(np.float32)
@@ -152,11 +165,16 @@ def held_out_parts(
     truth, sizes = labels[probed], np.log(counts, dtype=np.float32)
     ridge = ridge or min(_RIDGE * max(_AMPLE_ROWS / len(labels), 1), _MAX_RIDGE)
     linear = Moments(points, labels)
-    curved = Moments(_random_features(points[probed], effort.random_features), truth)
+    bends = _random_features(points[probed], effort.random_features)
+    curved = Moments(bends[: folds.typical], truth[: folds.typical])
     classes = np.empty((len(probed), min(len(counts), _CANDIDATES)), np.intp)
     parts = np.zeros((3, *classes.shape), np.float32)
-    largest_block = 1 if folds.blocks is None else int(np.bincount(folds.blocks).max())
-    neighbours = max(min(effort.neighbours, len(points) - largest_block), 1)
+    among = None
+    if effort.pool and len(labels) > 1.5 * effort.pool:
+        among = spread(labels, effort.pool // len(counts))
+    blocks = np.arange(len(labels)) if folds.blocks is None else folds.blocks
+    block_sizes = np.bincount(blocks if among is None else blocks[among])
+    neighbours = max(min(effort.neighbours, int(block_sizes.sum() - block_sizes.max())), 1)
 
     def score(search: Neighbours, models: list[Discriminant], places: np.ndarray) -> int:
         rows = probed[places]
@@ -168,7 +186,7 @@ def held_out_parts(
         np.add.at(votes, (np.arange(len(rows))[:, None], labels[nearest]), weights)
         straight = models[0].log_likelihoods(points[rows]) + sizes
         classes[places] = kept = candidates(straight + _VOTE_LEAD * votes, labels[rows])
-        bent = models[1].log_likelihoods(curved.points[places])
+        bent = models[1].log_likelihoods(bends[places])
         votes, straight, bent = (np.take_along_axis(x, kept, 1) for x in (votes, straight, bent))
         # The random features are far from Gaussian, so large differences are damped.
         parts[:, places] = votes, np.log(softmax(straight) + _FLOOR), -np.log1p(-bent / 4)
@@ -179,11 +197,12 @@ def held_out_parts(
         held = (
             probed[places[fold]] if folds.blocks is None else np.flatnonzero(folds.of_row == fold)
         )
-        return [Discriminant(linear, held), Discriminant(curved, places[fold])]
+        typical = places[fold][places[fold] < len(curved.labels)]
+        return [Discriminant(linear, held), Discriminant(curved, typical)]
 
     places, done = folds.places(), 0
     for held, models in zip(places.values(), list(in_parallel(fit, places)), strict=True):
-        search = Neighbours(points @ models[0].stretch, folds.blocks)
+        search = Neighbours(points @ models[0].stretch, folds.blocks, among)
         for count in in_parallel(partial(score, search, models), search.blocks(held)):
             done += count
             if progress:

@@ -29,18 +29,23 @@ def principal_components(features: np.ndarray, count: int) -> np.ndarray:
 class Neighbours:
     """Exact nearest neighbours by brute force, in memory that grows with the rows only."""
 
-    def __init__(self, points: np.ndarray, apart: np.ndarray | None = None) -> None:
-        """Rows that have the same number in `apart` are never each other's neighbours."""
+    def __init__(
+        self, points: np.ndarray, apart: np.ndarray | None = None, among: np.ndarray | None = None
+    ) -> None:
+        """Neighbours are sought `among` some rows, or all. Rows that have the same number in
+        `apart` are never each other's."""
         self.points, self.apart = points, apart
+        self.among = np.arange(len(points)) if among is None else among
+        self.place = np.full(len(points), -1)
+        self.place[self.among] = np.arange(len(self.among))
         if apart is not None:
-            self.sharing = np.flatnonzero(np.bincount(apart)[apart] > 1)
+            self.sharing = np.flatnonzero(np.bincount(apart)[apart[self.among]] > 1)
         # A last column of half squared norms makes one product rank the rows by distance.
-        self.pool = np.zeros(
-            (len(points) + -len(points) % _BUCKET, points.shape[1] + 1), np.float32
-        )
-        self.pool[: len(points), :-1] = points
+        known = points if among is None else points[among]
+        self.pool = np.zeros((len(known) + -len(known) % _BUCKET, known.shape[1] + 1), np.float32)
+        self.pool[: len(known), :-1] = known
         self.pool[:, -1] = np.finfo(np.float32).max / 4
-        self.pool[: len(points), -1] = np.einsum("ij,ij->i", points, points) / 2
+        self.pool[: len(known), -1] = np.einsum("ij,ij->i", known, known) / 2
 
     def blocks(self, rows: np.ndarray) -> list[np.ndarray]:
         return pieces(rows, int(np.clip(2**25 // len(self.pool), 32, 256)))
@@ -49,19 +54,21 @@ class Neighbours:
         """The `count` nearest other rows of each of `rows`, in no order."""
         queries = np.column_stack([-self.points[rows], np.ones(len(rows), np.float32)])
         ranks = queries @ self.pool.T
-        ranks[np.arange(len(rows)), rows] = np.inf
+        pooled = np.flatnonzero(self.place[rows] >= 0)
+        ranks[pooled, self.place[rows[pooled]]] = np.inf
         if self.apart is not None:
-            places, mates = np.nonzero(self.apart[rows, None] == self.apart[self.sharing])
+            theirs = self.apart[self.among[self.sharing]]
+            places, mates = np.nonzero(self.apart[rows, None] == theirs)
             ranks[places, self.sharing[mates]] = np.inf
         buckets = len(self.pool) // _BUCKET
         if buckets <= 2 * count:
-            return np.argpartition(ranks, count - 1)[:, :count]
+            return self.among[np.argpartition(ranks, count - 1)[:, :count]]
         # The nearest rows all lie in the buckets with the nearest minima.
         minima = ranks.reshape(len(rows), _BUCKET, buckets).min(axis=1)
         best = np.argpartition(minima, count)[:, None, :count]
         candidates = (best + buckets * np.arange(_BUCKET)[:, None]).reshape(len(rows), -1)
         chosen = np.argpartition(np.take_along_axis(ranks, candidates, 1), count)[:, :count]
-        return np.take_along_axis(candidates, chosen, 1)
+        return self.among[np.take_along_axis(candidates, chosen, 1)]
 
     def weights(self, rows: np.ndarray, nearest: np.ndarray, ridge: float) -> np.ndarray:
         """Each neighbour's say, summing to 1, in a Gaussian kernel ridge regression at each row."""

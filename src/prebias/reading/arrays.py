@@ -3,9 +3,9 @@
 import math
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -16,6 +16,15 @@ from prebias.reading.tables import explained
 
 _LABELS = ("labels", "label", "y", "y_train", "train_labels", "targets", "target", "arr_1")
 _FEATURES = ("features", "x", "x_train", "train_images", "images", "embeddings", "data", "arr_0")
+
+
+class Arrays(NamedTuple):
+    """`further` has other arrays that were asked for, by name. `remark` is for the ledger."""
+
+    features: Any
+    labels: Any
+    remark: str = ""
+    further: Mapping[str, np.ndarray] = {}
 
 
 def _load(file: Any, size: int) -> np.ndarray:
@@ -46,21 +55,35 @@ def _twins(name: str, roles: Sequence[str], others: Sequence[str]) -> list[str]:
     return [role.sub(other, name) for other in others] + [f"{name}_{other}" for other in others]
 
 
-def read_npz(path: Path, label: str | None) -> tuple[np.ndarray, np.ndarray, str]:
-    """The features, the labels and a remark. Arrays go by usual names, or as the only other."""
+def read_npz(path: Path, label: str | None, further: Sequence[str] = ()) -> Arrays:
+    """Arrays go by usual names, or as the only other. `further` names more arrays to read."""
     with explained(path), zipfile.ZipFile(path) as archive:
         check_archive(path)
         members = {each.filename.removesuffix(".npy"): each for each in archive.infolist()}
-        if (labels := _choose([*members], [label] if label else _LABELS)) is None:
-            wanted = repr(label) if label else f"named as labels: name it with {option('labels')}"
-            raise InputError(f"{path} has no array {wanted}. {nearest(label or 'y', members)}")
-        others = [name for name in members if name != labels]
+
+        def named(name: str) -> str:
+            if (found := _choose([*members], [name])) is None:
+                raise InputError(f"{path} has no array {name!r}. {nearest(name, members)}")
+            return found
+
+        def load(name: str) -> np.ndarray:
+            return _load(archive.open(members[name]), members[name].file_size)
+
+        if (labels := named(label) if label else _choose([*members], _LABELS)) is None:
+            raise InputError(
+                f"{path} has no array named as labels: name it with {option('labels')}. "
+                f"{nearest('y', members)}"
+            )
+        further = [named(name) for name in further]
+        others = [name for name in members if name not in (labels, *further)]
         usual = (*_twins(labels, _LABELS, _FEATURES), *_FEATURES)
         if (features := others[0] if len(others) == 1 else _choose(others, usual)) is None:
             raise InputError(f"Name the array of features in {path} 'features'. Found: {others}.")
-        x, y = (_load(archive.open(members[n]), members[n].file_size) for n in (features, labels))
-    unread = listed(name for name in others if name != features)
-    return x, y, unread and f"Only {features!r} and {labels!r} were read, and not {unread}."
+        unread = listed(name for name in others if name != features)
+        remark = (
+            unread and f"Only {listed([features, labels, *further])} were read, and not {unread}."
+        )
+        return Arrays(load(features), load(labels), remark, {n: load(n) for n in further})
 
 
 def load_npy(path: Path) -> np.ndarray:
@@ -68,24 +91,39 @@ def load_npy(path: Path) -> np.ndarray:
         return _load(path.open("rb"), path.stat().st_size)
 
 
-def read_npy(path: Path, label: str | None) -> tuple[np.ndarray, np.ndarray, str]:
-    """As `read_npz`. `label` is the path of the labels, or their name in the same folder."""
-    features = load_npy(path)
+def _find_beside(path: Path, stems: Sequence[str]) -> Path | None:
     beside = [each.name for each in path.parent.iterdir() if each.name != path.name]
+    name = _choose(beside, (stem + end for stem in stems for end in (".npy", ".csv", ".txt", "")))
+    return path.with_name(name) if name else None
+
+
+def _named_file(path: Path, name: str) -> Path | None:
+    return Path(name) if Path(name).is_file() else _find_beside(path, [name])
+
+
+def _value_for_each_row(file: Path, rows: int) -> np.ndarray:
+    """An NPY file, or text with a line for each row and perhaps a header."""
+    if file.suffix.lower() == ".npy":
+        return load_npy(file)
+    with explained(file):
+        lines = [line.strip() for line in file.read_text("utf-8-sig").rstrip().splitlines()]
+    return np.array(lines[1:] if len(lines) == rows + 1 else lines)
+
+
+def read_npy(path: Path, label: str | None, further: Sequence[str] = ()) -> Arrays:
+    """`label` and each of `further` is a file's path, or its name in the same folder."""
+    features = load_npy(path)
     # Plain names only: `y_train` beside `x_test` is not its labels.
     plain = [name for name in _LABELS if "_" not in name]
-    stems = [label] if label else [*_twins(path.stem, _FEATURES, plain), *plain]
-    name = _choose(beside, (stem + end for stem in stems for end in (".npy", ".csv", ".txt", "")))
-    file = Path(label) if label and Path(label).is_file() else name and path.with_name(name)
-    if not file:
+    usual = [*_twins(path.stem, _FEATURES, plain), *plain]
+    if not (file := _named_file(path, label) if label else _find_beside(path, usual)):
         raise InputError(
             f"There are no labels beside {path}. Name their file with {option('labels')}."
         )
-    if file.suffix.lower() == ".npy":
-        labels = load_npy(file)
-    else:
-        with explained(file):
-            lines = [line.strip() for line in file.read_text("utf-8-sig").rstrip().splitlines()]
-        has_header = len(lines) == len(features) + 1
-        labels = np.array(lines[1:] if has_header else lines)
-    return features, labels, f"The labels are those of {file.name}."
+    others = {}
+    for name in further:
+        if not (other := _named_file(path, name)):
+            raise InputError(f"There is no file {name!r}, here or beside {path}.")
+        others[other.stem] = _value_for_each_row(other, len(features))
+    labels = _value_for_each_row(file, len(features))
+    return Arrays(features, labels, f"The labels are those of {file.name}.", others)

@@ -17,9 +17,9 @@ from prebias.auditing.findings import (
     AuditFields,
     Group,
 )
-from prebias.auditing.grouping import labelled
 from prebias.auditing.groups import FOUR_FIFTHS
 from prebias.auditing.measures import MEAN, QUANTILES
+from prebias.grouping import labelled
 from prebias.report import audit_summary as summary
 from prebias.report import audit_words as words
 from prebias.report.distribution_figure import distributions

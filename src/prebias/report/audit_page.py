@@ -6,10 +6,10 @@ from functools import partial
 
 from prebias.auditing.effects import Difference
 from prebias.auditing.findings import AuditFields, Finding
-from prebias.auditing.grouping import labelled
 from prebias.auditing.groups import STANDARD_ROWS, STANDARD_SHARE
 from prebias.auditing.measures import LOW
 from prebias.auditing.verdicts import DEFAULT_GAP, ratio_that_matters
+from prebias.grouping import labelled
 from prebias.report import account
 from prebias.report import audit_summary as summary
 from prebias.report import audit_words as words

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from prebias.auditing.findings import UNDECIDED, AuditFields, Finding, Group
-from prebias.auditing.grouping import labelled
 from prebias.auditing.measures import MEAN
+from prebias.grouping import labelled
 from prebias.report import account
 from prebias.report import audit_words as words
 from prebias.report.audit_headline import headline, leading

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from prebias.auditing.effects import Difference, Rate
 from prebias.auditing.findings import AuditFields, Finding
-from prebias.auditing.grouping import labelled
 from prebias.auditing.verdicts import sure_size
 from prebias.columns.categories import find
 from prebias.errors import series
+from prebias.grouping import labelled
 from prebias.report.words import amount, number, p_value, percent
 
 Gap = Rate | Difference

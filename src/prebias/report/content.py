@@ -70,4 +70,6 @@ TONES = {
     "differs in some strata": "bad",
     "fails": "bad",
     "overlap": "bad",
+    "base rate": "bad",
+    "weaker features": "bad",
 }

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from prebias.report import account
 from prebias.report import screen_summary as summary
 from prebias.report.content import Block, Picture
+from prebias.report.group_figure import gaps_figure, plotted_groups
 from prebias.report.pair_map import MAP_CLASSES, pair_map
 from prebias.report.style import (
     BLUE,
@@ -75,10 +76,20 @@ def _confusions(result: ScreeningFields) -> Figure:
     return pair_map("", list(place), values, "Forecast confusion (%)")
 
 
+def _gaps_caption(result: ScreeningFields) -> str:
+    caption = "Left of the line, a group's recall is below everyone's. Bars are intervals."
+    if left_out := len({each.name for each in result.groups}) - len(plotted_groups(result)):
+        caption += f" Further groups, which are only in the tables: {left_out:,}."
+    return caption
+
+
 def page_blocks(result: ScreeningFields, command: str) -> list[Block]:
     blocks = list(summary.headline(result, command))
+    if result.groups:
+        blocks.append(Picture(inline(partial(gaps_figure, result)), _gaps_caption(result)))
+    blocks += summary.remedy_blocks(result, 1000, 8)
     if summary.has_forecast(result):
-        cut = f" The worst {_PLOTTED} are shown." * (len(result.classes) > _PLOTTED)
+        cut = f" The worst {_PLOTTED} are shown." if len(result.classes) > _PLOTTED else ""
         caption = f"Each class's forecast recall with its interval, beside its size.{cut}"
         blocks.append(Picture(inline(partial(recalls_figure, result)), caption))
     blocks += [*summary.class_blocks(result, 2000, full=True), *summary.pair_blocks(result, 20)]

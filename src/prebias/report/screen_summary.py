@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from prebias.errors import listed, series
-from prebias.report import account
+from prebias.report import account, group_summary
 from prebias.report.content import Block, Grid, Heading, Text
+from prebias.report.weight_summary import weight_blocks
 from prebias.report.words import counted, number, percent, short
 from prebias.screening.advice import OVERLAP
 from prebias.screening.classes import ClassForecast
@@ -21,6 +22,8 @@ def headline(result: ScreeningFields, command: str) -> Iterator[Block]:
     """`command` would screen the same images by a pretrained model's features."""
     at_risk = sum(each.at_risk for each in result.classes)
     worst, shares = result.classes[0], result.proportionality
+    if result.groups:
+        yield group_summary.headline(result)
     if has_forecast(result):
         text = "Forecast for raw pixels only. " if result.raw_pixels else ""
         text += (
@@ -30,7 +33,7 @@ def headline(result: ScreeningFields, command: str) -> Iterator[Block]:
         if result.suspects:
             names = listed((each.column for each in result.suspects), 3)
             text += f". With {names}, it would be {percent(worst.recall_with_suspects)}"
-        yield Text(f"{text}.", "lead")
+        yield Text(f"{text}.", "" if result.groups else "lead")
     if result.raw_pixels:
         yield Text(f"On photos, a pretrained model does far better. To forecast that: {command}")
     source = f" from {result.embedded_by}" if result.embedded_by else ""
@@ -74,6 +77,8 @@ def class_blocks(result: ScreeningFields, most: int, *, full: bool = False) -> I
     columns["Recall"] = [percent(each.forecast_recall) for each in classes]
     if result.suspects:
         columns["With suspects"] = [percent(each.recall_with_suspects) for each in classes]
+    if result.weighting:
+        columns["If weighted"] = [percent(each.recall_weighted) for each in classes]
     columns["Interval"] = [
         "" if each.low is None else f"{percent(each.low, 0)} to {percent(each.high, 0)}"
         for each in classes
@@ -126,6 +131,23 @@ def note(result: ScreeningFields) -> Iterator[Block]:
         )
 
 
+def remedy_blocks(result: ScreeningFields, groups: int, proxies: int) -> Iterator[Block]:
+    """What comes before the classes: so many groups and proxies at most, and the weights."""
+    if result.groups:
+        yield from group_summary.group_blocks(result, groups)
+        yield from group_summary.proxy_blocks(result, proxies)
+    yield from weight_blocks(result)
+    if result.groups:
+        yield Text(group_summary.CAUTION)
+    if result.groups or result.weighting:
+        yield Heading("Classes")
+
+
 def terminal_blocks(result: ScreeningFields, command: str) -> list[Block]:
-    blocks = [*headline(result, command), *class_blocks(result, 20), *pair_blocks(result, 5)]
-    return [*blocks, *note(result)]
+    return [
+        *headline(result, command),
+        *remedy_blocks(result, 12, 3),
+        *class_blocks(result, 20),
+        *pair_blocks(result, 5),
+        *note(result),
+    ]

@@ -33,19 +33,22 @@ class ClassForecast:
     by_model: dict[str, float] = field(default_factory=dict)
     recall_with_suspects: float | None = None
     rebalanced_recall: float | None = None
+    recall_weighted: float | None = None
     confused_with: dict[str, float] = field(default_factory=dict)
     at_risk: bool = False
     cause: str | None = None
     advice: str = ""
 
 
-def _weights(recalls: Mapping[str, np.ndarray]) -> dict[str, float]:
-    """A linear model only widens the range, unless it is the only one."""
-    means = {name: recalls[name].mean() for name in _WEIGHTS if name in recalls}
+def model_weights(
+    recalls: Mapping[str, np.ndarray], shares: Mapping[str, float] = _WEIGHTS
+) -> dict[str, float]:
+    """By default a linear model only widens the range, unless it is the only one."""
+    means = {name: recalls[name].mean() for name in shares if name in recalls}
     if not means:
         return {LINEAR: 1.0}
     weights = {
-        name: _WEIGHTS[name] * np.exp(-(((max(means.values()) - mean) / _FAR_BEHIND) ** 4))
+        name: shares[name] * np.exp(-(((max(means.values()) - mean) / _FAR_BEHIND) ** 4))
         for name, mean in means.items()
     }
     return {name: weight / sum(weights.values()) for name, weight in weights.items()}
@@ -58,7 +61,7 @@ class Outlook:
         self.fitted = fitted
         confusions = {name: each.confusion() for name, each in fitted.forecasts.items()}
         self.by_model = {name: each.diagonal().round(4) for name, each in confusions.items()}
-        self.weights = _weights(self.by_model)
+        self.weights = model_weights(self.by_model)
         self.confusion = np.sum([w * confusions[n] for n, w in self.weights.items()], axis=0)
         self.recalls = self.confusion.diagonal().round(4)
 
@@ -69,15 +72,18 @@ class Outlook:
         ]
         return np.sum(parts, axis=0).round(4)
 
-    def interval(self) -> np.ndarray:
-        """The ends of a range that holds every kind of model, and the noise of the rows probed."""
-        noise_rows = _NOISE_ROWS_WITH_TREES if TREES in self.by_model else _NOISE_ROWS
-        evidence = 1 / (1 / self.fitted.evidence + 1 / noise_rows)
-        ends = [*wilson(self.recalls * evidence, evidence), *self.by_model.values()]
-        if TREES in self.by_model:  # Where these two disagree, real models lie further apart still.
-            network, trees = self.by_model[NETWORK], self.by_model[TREES]
-            ends += [network + (network - trees) / 2, trees + (trees - network) / 2]
-        return np.clip([np.min(ends, axis=0), np.max(ends, axis=0)], 0, 1).round(6)
+
+def interval(
+    recalls: np.ndarray, by_model: Mapping[str, np.ndarray], evidence: np.ndarray
+) -> np.ndarray:
+    """The ends of a range that holds every kind of model, and the noise of the rows probed."""
+    noise_rows = _NOISE_ROWS_WITH_TREES if TREES in by_model else _NOISE_ROWS
+    evidence = 1 / (1 / evidence + 1 / noise_rows)
+    ends = [*wilson(recalls * evidence, evidence), *by_model.values()]
+    if TREES in by_model:  # Where these two disagree, real models lie further apart still.
+        network, trees = by_model[NETWORK], by_model[TREES]
+        ends += [network + (network - trees) / 2, trees + (trees - network) / 2]
+    return np.clip([np.min(ends, axis=0), np.max(ends, axis=0)], 0, 1).round(6)
 
 
 def _cause(rows: int, recall: float, rebalanced: float, rival_rows: float) -> str:
@@ -93,7 +99,8 @@ def forecast_classes(
     outlook: Outlook, names: Sequence[str], counts: np.ndarray, *, pixels: bool
 ) -> list[ClassForecast]:
     """Every class, worst first."""
-    recalls, rebalanced, (lows, highs) = outlook.recalls, outlook.rebalanced(), outlook.interval()
+    recalls, rebalanced = outlook.recalls, outlook.rebalanced()
+    lows, highs = interval(recalls, outlook.by_model, outlook.fitted.evidence)
     limit, typical = max(AT_RISK_BELOW, np.median(recalls) - BEHIND_MEDIAN), np.median(counts)
     classes = []
     for label in np.lexsort((counts, recalls)):

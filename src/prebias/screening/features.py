@@ -26,7 +26,8 @@ _NO_FEATURE = {ID: "looks like an ID", UNIT: "looks like an ID", TEXT: "is free 
 class Features:
     """Rows × columns of numbers, NaN where missing. Columns in `coded` hold category codes.
 
-    `wide` is a sparse matrix of further columns that have no names, such as a text's words.
+    `wide` is a sparse matrix of further columns that have no names, such as the words of the
+    columns in `texts`.
     """
 
     values: np.ndarray
@@ -34,6 +35,7 @@ class Features:
     coded: Collection[int] = ()
     pixels: bool = False
     wide: Any = None
+    texts: Sequence[str] = ()
 
     def _take(self, indices: Any, axis: int) -> np.ndarray:
         """Indexing is several times slower, as is `take` across an array that lies by columns."""
@@ -128,7 +130,8 @@ def _with_texts(
     if embed and not features.names:
         vectors = np.hstack(blocks)
         return Features(vectors, [f"embedding {i + 1}" for i in range(vectors.shape[1])])
-    return replace(features, wide=sparse.hstack([*map(sparse.csr_array, blocks)], "csr"))
+    wide = sparse.hstack([*map(sparse.csr_array, blocks)], "csr")
+    return replace(features, wide=wide, texts=sorted(each.name for each in texts))
 
 
 def from_columns(

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from prebias.columns.kinds import ID, ID_NAME, ID_VALUES, UNIT, decide, words_of
+from prebias.columns.kinds import ID, ID_NAME, ID_VALUES, UNIT, words_of
 from prebias.columns.ledger import NOTED, Entry, Ledger
 from prebias.columns.records import Records
 from prebias.columns.units import NO_UNIT, names_units, number_units
 from prebias.columns.values import Column
 from prebias.errors import InputError, option
-from prebias.reading.arrays import load_npy, read_npy, read_npz
+from prebias.reading.arrays import Arrays, load_npy, read_npy, read_npz
 from prebias.reading.header import locate
 from prebias.reading.options import Reading
 from prebias.screening.features import (
@@ -27,7 +27,8 @@ from prebias.screening.features import (
     name_left_out,
     numbering_columns,
 )
-from prebias.screening.labels import find_classes, label_cells
+from prebias.screening.labels import column_of, find_classes
+from prebias.screening.membership import NO_GROUPS, GroupColumn, GroupsWanted, group_columns
 
 _NARROW, _SMALL = 1000, 2**24  # A sparse matrix within both is an ordinary table.
 
@@ -38,6 +39,7 @@ class Labelled:
 
     Of several files, the first gave the positions below `first_rows`. `ids` tells people apart, and
     `units` says which rows are of one person. The `numbering` features may merely number the rows.
+    `groups` and `files` have an item for each row of the input.
     """
 
     features: Features
@@ -50,6 +52,9 @@ class Labelled:
     units: np.ndarray | None = None
     unit: str | None = None
     numbering: Sequence[str] = ()
+    label: str = "label"
+    groups: Sequence[GroupColumn] = ()
+    files: Sequence[str] = ()
 
 
 def _classes(column: Column, ledger: Ledger) -> tuple[np.ndarray, list[str], np.ndarray]:
@@ -62,13 +67,7 @@ def _classes(column: Column, ledger: Ledger) -> tuple[np.ndarray, list[str], np.
 
 
 def _label_column(labels: Any, ledger: Ledger, name: str = "labels") -> Column:
-    cells = label_cells(labels)
-    if len(cells.codes) != len(ledger.kept):
-        raise InputError(
-            f"The lengths differ: {len(ledger.kept):,} rows of features, "
-            f"but {len(cells.codes):,} labels."
-        )
-    return decide(name, cells, ledger.tally(cells.codes, len(cells.values)), Reading())
+    return column_of(labels, name, "labels", ledger, Reading(), exact=True)
 
 
 def _is_repeating_id(column: Column) -> bool:
@@ -106,16 +105,35 @@ def _with_names(data: Labelled, names: Sequence[Column]) -> Labelled:
     return data
 
 
+def _with_groups(
+    data: Labelled, own: Sequence[Column], wanted: GroupsWanted, reading: Reading
+) -> Labelled:
+    """`own` are the table's own columns of groups."""
+    if not (own or wanted.given):
+        return data
+    given = [
+        column_of(values, name, f"values of {name}", data.ledger, reading, exact=False)
+        for name, values in wanted.given.items()
+    ]
+    labels = np.full(len(data.ledger.kept), -1)
+    labels[data.positions] = data.labels
+    return replace(data, groups=group_columns([*own, *given], wanted, labels, data.ledger))
+
+
 def _from_tables(
-    sources: Sequence[Any], labels: Any, choices: Choices, reading: Reading
+    sources: Sequence[Any], labels: Any, choices: Choices, reading: Reading, groups: GroupsWanted
 ) -> Labelled:
     named = [labels] if isinstance(labels, str) else []
     unit = [choices.unit] if choices.unit not in (None, NO_UNIT) else []
-    records = Records(sources, named + unit, reading, features=True, skip=choices.ignore)
+    wanted = [*named, *unit, *groups.names]
+    records = Records(sources, wanted, reading, features=True, skip=choices.ignore)
     ledger, skipped = records.ledger, {records.positions[name] for name in named}
     kept = {i for name in choices.keep for i in locate(name, records.names, records.table.where)}
-    if skipped & (records.skipped | kept | {records.positions[name] for name in unit}):
-        raise InputError(f"The label, {labels!r}, cannot also be ignored, kept or the unit.")
+    grouped = [records.positions[name] for name in groups.names]
+    if skipped & {*records.skipped, *kept, *grouped, *(records.positions[name] for name in unit)}:
+        raise InputError(
+            f"The label, {labels!r}, cannot also be ignored, kept, a group or the unit."
+        )
     if both := kept & records.skipped:
         raise InputError(f"Column {records.names[both.pop()]!r} cannot be both kept and ignored.")
     # Rows with no label, such as a row of units, must not decide what the other columns hold.
@@ -132,10 +150,15 @@ def _from_tables(
         ledger.add(column_left_out(unit[0], "is the unit, and no feature"))
         skipped.add(records.positions[unit[0]])
     columns = {index: records.column(index) for index in records.cells if index not in skipped}
-    if choices.unit is None and (unit_index := _find_unit(columns, choices, ledger)) is not None:
+    own_groups = [columns.get(index) or records.column(index) for index in grouped]
+    ungrouped = {index: column for index, column in columns.items() if index not in grouped}
+    if choices.unit is None and (unit_index := _find_unit(ungrouped, choices, ledger)) is not None:
         del columns[unit_index]
     features, names = from_columns(columns.values(), ledger, choices)
-    data = _with_names(Labelled(features, *classes, records.sizes[0], ledger), names)
+    data = Labelled(
+        features, *classes, records.sizes[0], ledger, label=label.name if named else "label"
+    )
+    data = _with_groups(_with_names(data, names), own_groups, groups, reading)
     if unit_index is None:
         return data
     units = number_units(records.cells[unit_index], records.names[unit_index], ledger)
@@ -160,29 +183,30 @@ def _from_features(array: Any, ledger: Ledger, choices: Choices) -> tuple[Featur
     return features, [name for name in names if name not in choices.keep]
 
 
-def _from_arrays(parts: Sequence[tuple[Any, Any, str]], choices: Choices) -> Labelled:
-    """Each part is features, labels and a remark."""
-    features, labels, _ = parts[0]
+def _from_arrays(parts: Sequence[Arrays], choices: Choices, groups: GroupsWanted) -> Labelled:
+    features, labels, *_ = parts[0]
     if len(parts) > 1:
-        if any(x.shape[1:] != features.shape[1:] or len(x) != len(y) for x, y, _ in parts):
+        if any(x.shape[1:] != features.shape[1:] or len(x) != len(y) for x, y, *_ in parts):
             raise InputError("The arrays of the two files differ in shape.")
-        features, labels = (np.concatenate([part[side] for part in parts]) for side in (0, 1))
+        features = np.concatenate([part.features for part in parts])
+        labels = np.concatenate([part.labels for part in parts])
     if not features.ndim:
         raise InputError("The features must be an array, a data frame or a path.")
     if not all(features.shape):
         raise InputError(f"There are no {'feature columns' if features.shape[0] else 'rows'}.")
-    remarks = [Entry(NOTED, None, remark) for *_, remark in parts if remark]
+    remarks = [Entry(NOTED, None, part.remark) for part in parts if part.remark]
+    groups = groups.as_arrays(parts[0].further, features)
     if features.dtype.kind not in "biuf":
-        data = _from_tables(
-            [{"text": features} if features.ndim == 1 else features], labels, choices, Reading()
-        )
+        table = {"text": features} if features.ndim == 1 else features
+        data = _from_tables([table], labels, choices, Reading(), groups)
         data.ledger.add(*remarks)
         return data
     ledger = Ledger(features.shape[0])
     ledger.add(*remarks)
     classes = _classes(_label_column(labels, ledger), ledger)
     found, numbering = _from_features(features, ledger, choices)
-    return Labelled(found, *classes, parts[0][0].shape[0], ledger, numbering=numbering)
+    data = Labelled(found, *classes, parts[0].features.shape[0], ledger, numbering=numbering)
+    return _with_groups(data, [], groups, Reading())
 
 
 def _from_images(
@@ -203,7 +227,8 @@ def _from_images(
     paths = [path for each in listings for path in each.paths]
     pixels = choices.embed.files(paths) if choices.embed else read_images(paths, progress)
     features = from_array(pixels, Ledger(len(pixels)))
-    return Labelled(features, *classes, len(listings[0].paths), ledger)
+    files = [str(path) for path in paths] + [""] * (len(part) - len(paths))
+    return Labelled(features, *classes, len(listings[0].paths), ledger, files=files)
 
 
 def _as_array(features: Any) -> Any:
@@ -224,6 +249,7 @@ def load(
     choices: Choices,
     reading: Reading,
     progress: Callable[[int, int], None] | None = None,
+    groups: GroupsWanted = NO_GROUPS,
 ) -> Labelled:
     """Sources of one kind. `labels` is a name, a label for each row, or None to look for them."""
     first = sources[0]
@@ -241,7 +267,7 @@ def load(
     if is_frame or (path and not is_images and suffix not in (".npz", ".npy")):
         if labels is None:
             raise InputError(f"Name the table's column of labels with {option('labels')}.")
-        return _from_tables(sources, labels, choices, reading)
+        return _from_tables(sources, labels, choices, reading, groups)
 
     what = "a folder of images" if is_images else "an array"
     reading.allow(what, table=False)
@@ -250,10 +276,15 @@ def load(
     if is_images:
         if choices.ignore or choices.keep:
             raise InputError(f"{option('ignore')} and {option('keep')} do not apply to {what}.")
+        if groups.count:
+            raise InputError(f"{option('group')} needs a table or arrays, and not {what}.")
         return _from_images([Path(each) for each in sources], choices, progress)
     if path and named:
         read = read_npz if suffix == ".npz" else read_npy
-        return _from_arrays([read(Path(each), labels) for each in sources], choices)
+        return _from_arrays(
+            [read(Path(each), labels, groups.beside) for each in sources], choices, groups
+        )
     if suffix == ".npz":
         raise InputError(f"With an NPZ file, {option('labels')} is the name of one of its arrays.")
-    return _from_arrays([(load_npy(path) if path else _as_array(first), labels, "")], choices)
+    features = load_npy(path) if path else _as_array(first)
+    return _from_arrays([Arrays(features, labels)], choices, groups)

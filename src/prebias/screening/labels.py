@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from prebias.columns.categories import Categories, case_question, categorise, near_twins
-from prebias.columns.kinds import ID, ID_VALUES, TEXT
+from prebias.columns.kinds import ID, ID_VALUES, TEXT, decide
+from prebias.columns.ledger import Ledger
 from prebias.columns.values import Column
 from prebias.errors import InputError
 from prebias.reading.arrow import from_numbers, from_texts
 from prebias.reading.cells import Cells, as_arrow, encode
+from prebias.reading.options import Reading
 
 MAX_CLASSES = 2000
 _LEAST_TYPICAL_ROWS = 3
@@ -38,23 +40,35 @@ def find_classes(column: Column) -> Categories:
     return classes
 
 
-def label_cells(labels: Any) -> Cells:
-    """A label for each row, or one-hot rows. They are taken exactly as they are."""
-    if isinstance(labels, str) or not hasattr(labels, "__len__"):
-        raise InputError("Give one label for each row, or a data frame and a column's name.")
-    if np.ndim(labels) != 1:
-        labels = np.asanyarray(labels)
-        if labels.ndim == 2 and labels.shape[1] == 1:
-            labels = labels[:, 0]
-        elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
-            labels = labels.argmax(axis=1)
+def _cells(values: Any, what: str) -> Cells:
+    """A value for each row, or one-hot rows. `what` they are is for messages."""
+    if isinstance(values, str) or not hasattr(values, "__len__"):
+        raise InputError(f"Give the {what}, one for each row, or a data frame and a column's name.")
+    if np.ndim(values) != 1:
+        values = np.asanyarray(values)
+        if values.ndim == 2 and values.shape[1] == 1:
+            values = values[:, 0]
+        elif values.ndim == 2 and np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all():
+            values = values.argmax(axis=1)
         else:
-            raise InputError(f"The labels have the shape {labels.shape}: give one for each row.")
-    kind = labels.dtype.kind if type(labels) is np.ndarray else ""
+            raise InputError(f"The {what} have the shape {values.shape}: give one for each row.")
+    kind = values.dtype.kind if type(values) is np.ndarray else ""
     if kind in ("i", "u", "f"):
-        found = encode(from_numbers(labels))
-    elif kind in ("U", "S"):
-        found = encode(from_texts(labels.astype(str).tolist()))
-    else:
-        found = encode(*as_arrow(labels).chunks)
-    return Cells(found.values, found.codes, exact=True)
+        return encode(from_numbers(values))
+    if kind in ("U", "S"):
+        return encode(from_texts(values.astype(str).tolist()))
+    return encode(*as_arrow(values).chunks)
+
+
+def column_of(
+    values: Any, name: str, what: str, ledger: Ledger, reading: Reading, *, exact: bool
+) -> Column:
+    """Values that were given beside the features. `exact` ones are taken just as they are."""
+    cells = _cells(values, what)
+    if len(cells.codes) != len(ledger.kept):
+        raise InputError(
+            f"The lengths differ: {len(ledger.kept):,} rows of features, "
+            f"but {len(cells.codes):,} {what}."
+        )
+    cells = Cells(cells.values, cells.codes, exact=exact)
+    return decide(name, cells, ledger.tally(cells.codes, len(cells.values)), reading)

@@ -22,7 +22,7 @@ from prebias.measures.forecast import (
 )
 from prebias.measures.neighbours import principal_components
 from prebias.measures.relevance import MOST_COLUMNS, relevance
-from prebias.measures.rows import spread
+from prebias.measures.rows import one_thread, spread
 from prebias.measures.twins import twin_links
 from prebias.measures.wide import class_shares, sketch
 from prebias.screening.features import Features
@@ -33,7 +33,8 @@ _PROBES, _LEAST_PROBES = 10_000, 50
 _TABLE_FOLDS, _TABLE_PROBES = 4, 2500
 _TREE_CLASSES, _WIDE_TREE_CELLS = 32, 100_000
 _RESCUED_COLUMNS = 20
-_LIGHT = Effort(24, 128)
+_GROUP_PROBES, _LEAST_IN_CELL, _MOST_IN_CELL = 20_000, 20, 500
+_LIGHT = Effort(24, 128, pool=10_000)
 # How firmly a trained model settles a close call. On a table, a network trains for many epochs.
 _SHARPNESS = {NETWORK: 5.0, TREES: 3.0, LINEAR: 4.0}
 
@@ -42,13 +43,21 @@ _SHARPNESS = {NETWORK: 5.0, TREES: 3.0, LINEAR: 4.0}
 class Fitted:
     """`rows` are the `width` features on one scale, or a sketch of them if they are sparse.
 
-    `evidence` counts each class's probed rows, with a block of rows as one.
+    `evidence` counts each class's probed rows, with a block of rows as one. `folds` are for
+    the rows once they are in `order`.
     """
 
     forecasts: dict[str, Forecast]
     rows: np.ndarray
     width: int
     evidence: np.ndarray
+    order: np.ndarray
+    folds: Folds
+
+    @property
+    def probed(self) -> np.ndarray:
+        """The rows that the forecasts score."""
+        return self.order[self.folds.probed]
 
 
 def _points(rows: np.ndarray, labels: np.ndarray, *, pixels: bool) -> np.ndarray:
@@ -101,6 +110,18 @@ def _summaries(features: Features, labels: np.ndarray, folds: Folds) -> np.ndarr
     return np.hstack(parts)
 
 
+def _tree_scores(
+    features: Features, summaries: np.ndarray, labels: np.ndarray, folds: Folds
+) -> np.ndarray:
+    from prebias.measures import fitting
+
+    # A category with too many values for the trees counts through its summary alone.
+    many = [i for i in features.coded if features.values[:, i].max() >= fitting.TREE_LEVELS]
+    columns = features.without(many)
+    values = np.hstack([columns.values, summaries], dtype=float)
+    return fitting.tree_scores(values, columns.coded, labels, folds)
+
+
 def _of_table(
     features: Features,
     summaries: np.ndarray,
@@ -111,17 +132,13 @@ def _of_table(
 ) -> dict[str, Forecast]:
     from prebias.measures import fitting
 
-    # A category with too many values for the trees counts through its summary alone.
-    many = [i for i in features.coded if features.values[:, i].max() >= fitting.TREE_LEVELS]
-    columns = features.without(many)
-    values = np.hstack([columns.values, summaries], dtype=float)
     with fitting.quietly(), ThreadPoolExecutor(1) as pool:
-        trees = pool.submit(fitting.tree_scores, values, columns.coded, labels, folds)
-        network = blended(
-            *held_out_parts(points, labels, folds, progress, effort=_LIGHT), labels, folds
-        )
-        scores = {NETWORK: network.scores, TREES: trees.result()}
-        scores[LINEAR] = fitting.logistic_scores(points, labels, folds)
+        trees = pool.submit(_tree_scores, features, summaries, labels, folds)
+        parts, classes = held_out_parts(points, labels, folds, progress, effort=_LIGHT)
+        with one_thread("blas"):
+            network = blended(parts, classes, labels, folds)
+        linear = fitting.logistic_scores(points, labels, folds)
+        scores = {NETWORK: network.scores, TREES: trees.result(), LINEAR: linear}
     return {n: replace(network, scores=scores[n], sharpness=s) for n, s in _SHARPNESS.items()}
 
 
@@ -163,7 +180,9 @@ def fit_models(
     ledger: Ledger,
     seek_twins: bool,
     progress: Progress | None = None,
+    cells: np.ndarray | None = None,
 ) -> Fitted:
+    """`cells` numbers each row's class and group together, if each such cell is to be measured."""
     rows = scaled(features, ledger)
     points, width = _points(rows, labels, pixels=features.pixels), rows.shape[1]
     whole = points
@@ -191,8 +210,26 @@ def fit_models(
             f"are different cases, add {option('unit', NO_UNIT)}."
         )
     folds = Folds.deal(len(labels), probed, count, blocks)
+    if cells is not None:
+        least = np.clip(_GROUP_PROBES // len(np.unique(cells)), _LEAST_IN_CELL, _MOST_IN_CELL)
+        folds = folds.topped_up(cells[order], least)
     if features.coded or features.wide is not None or _uses_trees(features, labels):
         features = features.pick_rows(order)  # Otherwise the points alone are used.
     forecasts = _forecasts(features, points, labels, folds, progress)
-    independent = probed if blocks is None else blocks[probed]
-    return Fitted(forecasts, rows, width, blocks_per_class(independent, labels[probed]))
+    probed = folds.probed
+    if cells is not None:
+        of_probed = cells[order[probed]]
+        stands_for = np.bincount(cells)[of_probed] / np.bincount(of_probed)[of_probed]
+        forecasts = {n: replace(each, stands_for=stands_for) for n, each in forecasts.items()}
+    evidence = blocks_per_class(probed if blocks is None else blocks[probed], labels[probed])
+    return Fitted(forecasts, rows, width, evidence, order, folds)
+
+
+def fit_again(fitted: Fitted, features: Features, labels: np.ndarray) -> dict[str, Forecast]:
+    """Forecasts for the same rows and folds, from fewer columns. Any trees speak for all."""
+    features, labels, folds = features.pick_rows(fitted.order), labels[fitted.order], fitted.folds
+    if TREES in fitted.forecasts and features.names:
+        scores = _tree_scores(features, _summaries(features, labels, folds), labels, folds)
+        return {TREES: replace(fitted.forecasts[TREES], scores=scores)}
+    points = _points(scaled(features, Ledger(0)), labels, pixels=features.pixels)
+    return _forecasts(features, points, labels, folds, None)

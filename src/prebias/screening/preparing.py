@@ -119,11 +119,12 @@ def _blocks(data: Labelled, values: np.ndarray) -> tuple[np.ndarray | None, bool
     return joined(len(values), *links) if links else None, bool(found.why_real)
 
 
-def _own_order(values: np.ndarray, labels: np.ndarray, *, pixels: bool) -> tuple[np.ndarray, ...]:
+def _own_order(values: np.ndarray, data: Labelled) -> tuple[np.ndarray, ...]:
     """An order of the rows and of the columns that only their contents decide.
 
     Each gets a random weighted sum of its values, which are first put on a scale from 0 to 1.
     """
+    labels, pixels = data.labels, data.features.pixels
     low, high = (f.reduce(values).astype(float) for f in (np.fmin, np.fmax))
     pieces = values.size // _BLOCK_CELLS + 1
 
@@ -141,7 +142,8 @@ def _own_order(values: np.ndarray, labels: np.ndarray, *, pixels: bool) -> tuple
         columns = np.argsort(sums.astype(np.float32), kind="stable")  # Rounded, so ties are ties.
     weights = by_place[np.argsort(columns)]
     keys = np.concatenate([on_one_scale(each) @ weights for each in np.array_split(values, pieces)])
-    return np.lexsort((keys, labels)), columns
+    groups = [each.codes[data.positions] for each in data.groups]  # They may be no features.
+    return np.lexsort((*groups, keys, labels)), columns
 
 
 def prepared(data: Labelled, choices: Choices) -> Prepared:
@@ -152,7 +154,7 @@ def prepared(data: Labelled, choices: Choices) -> Prepared:
     features = everything.without({*found, *numbering})
     features = _as_wide(features) if choices.texts else features
     values = _identity(features)
-    rows, columns = _own_order(values, data.labels, pixels=features.pixels)
+    rows, columns = _own_order(values, data)
     features = features.pick_rows(rows).pick(
         [i for i in columns.tolist() if i < len(features.names)]
     )

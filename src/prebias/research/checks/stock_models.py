@@ -21,13 +21,16 @@ _FOLDS, _STEPS, _BATCH = 5, 6000, 64
 LEAST_ROWS = 50
 
 
-def _table_models(features: pd.DataFrame) -> dict[str, Any]:
+def encoder(features: pd.DataFrame) -> Any:
     numbers = list(features.select_dtypes("number"))
-    encoded = make_column_transformer(
+    return make_column_transformer(
         (make_pipeline(SimpleImputer(add_indicator=True), StandardScaler()), numbers),
         remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
     )
-    epochs = max(round(_STEPS * _BATCH / (len(features) * (1 - 1 / _FOLDS))), 1)
+
+
+def table_models(features: pd.DataFrame, share_trained: float = 1 - 1 / _FOLDS) -> dict[str, Any]:
+    epochs = max(round(_STEPS * _BATCH / (len(features) * share_trained)), 1)
     models = {
         "boosting": HistGradientBoostingClassifier(
             early_stopping=False, l2_regularization=1, random_state=0
@@ -37,7 +40,7 @@ def _table_models(features: pd.DataFrame) -> dict[str, Any]:
             128, batch_size=_BATCH, max_iter=epochs, n_iter_no_change=epochs, random_state=0
         ),
     }
-    return {name: make_pipeline(encoded, model) for name, model in models.items()}
+    return {name: make_pipeline(encoder(features), model) for name, model in models.items()}
 
 
 def _text_models(features: pd.DataFrame) -> dict[str, Any]:
@@ -53,7 +56,7 @@ def stock_recalls(table: pd.DataFrame, *, text: bool = False) -> Iterator[dict[s
     """A row for each model and each class that has enough rows to be measured."""
     features, labels = table.drop(columns=LABEL), table[LABEL].to_numpy(str)
     folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
-    for name, model in (_text_models if text else _table_models)(features).items():
+    for name, model in (_text_models if text else table_models)(features).items():
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Of tiny classes, and of the network's fixed steps.
             right = pd.Series(cross_val_predict(model, features, labels, cv=folds) == labels)

@@ -12,8 +12,9 @@ from prebias.report.pages import write_page
 from prebias.report.style import COLOURS, GREY, MARKERS, error_bars, legend_below, panels, save
 from prebias.report.words import number, percent, points, short
 from prebias.research.checks.accuracy import table_accuracy
+from prebias.research.pages.group_check import SETS, group_blocks
 
-_SETS = {"tuned": "Tables tuned on", "fresh": "Other tables", "text": "Text"}
+_SETS = {**SETS, "text": "Text"}
 _VERSIONS = {
     "whole": "As it is",
     "tenth": "Some classes at 10%",
@@ -94,12 +95,16 @@ def write_screen_check(
     classes: pd.DataFrame,
     accuracy: pd.DataFrame,
     advice: pd.DataFrame,
+    groups: pd.DataFrame,
+    weights: pd.DataFrame,
+    false_flags: pd.DataFrame,
 ) -> None:
     save(partial(_table_forecasts, tables), folder / "tables")
     save(partial(_forecasts, classes, accuracy), folder / "forecasts")
     misses = classes.assign(miss=(classes["forecast_recall"] - classes["measured_recall"]).abs())
     blocks: list[Block] = [
         *_on_tables(tables),
+        *group_blocks(folder, groups, weights, false_flags),
         Heading("Images, against the study's network"),
         Grid(
             [

@@ -179,6 +179,13 @@ class Plan:
         tables = self.config["checks"]["screen"].get("tables", [])
         return {name: f"work/checks/tables/{name}/{key}.csv" for name in tables}
 
+    def stock_group_folders(self) -> dict[str, str]:
+        """For each table that is checked by group: where the stock models' answers are."""
+        key = digest(self.costly_code("train_stock_groups"), installed("scikit-learn"))
+        tables = self.config["checks"]["screen"].get("groups", [])
+        checked = (name for name in tables if name in self.stock_recall_files())
+        return {name: f"work/checks/groups/{name}/{key}" for name in checked}
+
     def audit_check(self) -> dict[str, Any]:
         simulation = dict(sorted(self.config["checks"]["audit"].items()))
         return {"alpha": self.config["audit"]["alpha"], **simulation}

@@ -10,6 +10,8 @@ _COSTLY = (
     "measure_pairs",
     "score_screen",
     "screen_tables",
+    "screen_groups",
+    "screen_random_groups",
     "score_audit",
     "simulate_designs",
     "check_intervals",
@@ -51,6 +53,11 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
             return {"files": plan.screen_check_files()}
         case "screen_tables":
             return {"files": plan.stock_recall_files()}
+        case "screen_groups":
+            return {"folders": plan.stock_group_folders()}
+        case "screen_random_groups":
+            draws = config["checks"]["screen"].get("draws", 0)
+            return {"tables": list(plan.stock_group_folders()), "draws": draws}
         case "score_audit":
             return {"files": plan.audit_check_files()}
         case "simulate_designs":

@@ -1,19 +1,20 @@
-"""A column as the categories that an audit compares: its own, or bins of its numbers."""
+"""A column as the categories that are compared: its own, or bins of its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from prebias.columns.categories import Categories, case_question, categorise, near_twins
+from prebias.columns.categories import Categories, case_question, categorise, find, near_twins
 from prebias.columns.kinds import ID, ID_SHARE, TEXT
 from prebias.columns.ledger import BINNED, NOTED, Entry, Ledger
 from prebias.columns.values import DATE, FEW, NUMBER, TRUTH, Column
-from prebias.errors import InputError, option
+from prebias.errors import InputError, nearest, option
+from prebias.reading.header import matching
 from prebias.stats.independence import within_lumps
 
-MAX_GROUPS, MAX_OUTCOMES = 1000, 50
+MAX_GROUPS, MAX_OUTCOMES, MAX_GROUP_COLUMNS = 1000, 50, 4
 _QUARTILES = 4
 _SURE = 1e-4  # So rare by chance that looking at the outcome adds next to no false flags.
 _AMPLE_ROWS = 10
@@ -43,6 +44,24 @@ def crossed_label(columns: Sequence[str], values: Sequence[str]) -> str:
         telling = sum(map(str.isalpha, value)) > 2 and value.lower() not in (*TRUTH, *_VAGUE)
         parts.append(value if telling and len(values) > 1 else labelled(column, value))
     return " & ".join(parts)
+
+
+def find_favourable(value: str, names: Sequence[str], column: str) -> int:
+    if (index := find(value, names)) is None:
+        raise InputError(
+            f"No row has the favourable {value!r} in {column}. {nearest(value, names)}"
+        )
+    return index
+
+
+def bins_by_column(bins: Mapping[str, Bins], names: Sequence[str]) -> dict[str, Bins]:
+    """The user's bins, under the columns' names as they are in `names`."""
+    binning = {}
+    for name, value in bins.items():
+        if not (found := matching(name, names)):
+            raise InputError(f"{option('bins')} names {name!r}: no outcome, group or stratum.")
+        binning[names[found[0]]] = value
+    return binning
 
 
 def _edge_names(edges: np.ndarray, *, dated: bool) -> list[str]:
@@ -145,11 +164,11 @@ class Grouping:
     def label(self, code: int) -> str:
         return labelled(self.column.name, self.categories.names[code])
 
-    def _lost(self, finer: Categories, other: "Grouping", ledger: Ledger) -> bool:
-        """Whether the categories hide most of what `finer` ones would show about `other`."""
-        shape = len(finer.names) + 1, len(other.categories.names) + 1
+    def _lost(self, finer: Categories, other: np.ndarray, ledger: Ledger) -> bool:
+        """Whether the categories hide most of what `finer` ones would show about other codes."""
+        shape = len(finer.names) + 1, int(other.max()) + 2
         cells = (finer.codes.astype(np.int32) + 1)[self.column.cells.codes] * shape[1]
-        table = ledger.tally(cells + other.codes() + 1, shape[0] * shape[1]).reshape(shape)[1:, 1:]
+        table = ledger.tally(cells + other + 1, shape[0] * shape[1]).reshape(shape)[1:, 1:]
         lumps = np.zeros(len(finer.names), int)
         lumps[finer.codes[self.column.present]] = self.categories.codes[self.column.present]
         hidden, p = within_lumps(table, lumps)
@@ -157,14 +176,17 @@ class Grouping:
             return p < _SURE
         return p < _SURE and 2 * hidden > within_lumps(table, np.zeros_like(lumps))[0]
 
-    def reconsider(self, others: Sequence["Grouping"], ledger: Ledger) -> None:
-        """Joining spellings and binning are guesses. Neither may hide a difference in `others`."""
+    def reconsider(self, others: Sequence[Callable[[], np.ndarray]], ledger: Ledger) -> None:
+        """Joining spellings and binning are guesses. Neither may hide a difference in `others`.
+
+        Each of those gives another column's codes, and is called only if it is needed.
+        """
         column = self.column
         if self.binned_by_default:
             if column.distinct > self.limit or np.median(column.rows[column.present]) < _AMPLE_ROWS:
                 return
             own = self._own()
-            if any(self._lost(own, other, ledger) for other in others):
+            if any(self._lost(own, other(), ledger) for other in others):
                 fact = f"{column.name} was not binned, since bins would hide how its values differ."
                 remedy = f"To bin it, add {option('bins', {column.name: 4})}."
                 entries = [*own.entries, Entry(NOTED, column.name, fact, remedy)]
@@ -172,5 +194,5 @@ class Grouping:
                 self.binned_by_default = self.is_quantity = False
         elif not self.merge_twins and (question := case_question(column)):
             apart = categorise(column, exact=True)
-            if not others or any(self._lost(apart, other, ledger) for other in others):
+            if not others or any(self._lost(apart, other(), ledger) for other in others):
                 raise InputError(question)
