@@ -159,9 +159,9 @@ def metric_frame(table, favourable, *groups):
     from sklearn.metrics import recall_score
 
     table = pd.read_csv(table) if isinstance(table, str) else table
-    others = partial(recall_score, pos_label=False)
+    wanted, others = (partial(recall_score, pos_label=x, zero_division=0) for x in (True, False))
     return MetricFrame(
-        metrics={"favourable": recall_score, "others": others, "selected": selection_rate},
+        metrics={"favourable": wanted, "others": others, "selected": selection_rate},
         y_true=table["label"].astype(str) == favourable,
         y_pred=boosting(table) == favourable,
         sensitive_features=table[list(groups)].fillna("").astype(str),
