@@ -93,7 +93,7 @@ def weight_blocks(result: ScreeningFields) -> Iterator[Block]:
     yield Text(" ".join([f"What it costs: accuracy goes from {accuracy}.", *_losses(result)]))
     if result.groups:
         yield Text(
-            "A trained model will miss this by a point or two, and by more in a small group or if "
+            "A trained model will miss this by a few points, and by more in a small group or if "
             "it learns its rows by heart. Check it on rows that it has not seen."
         )
     if seen := seen_columns(result):
