@@ -54,7 +54,7 @@ def by_name(value: Any, argument: str) -> dict[str, Any]:
 
 
 def _bins(value: Any) -> Bins:
-    if np.iterable(value) and not isinstance(value, str):
+    if not _is_one(value):
         if edges := [number(edge, "bins") for edge in value]:
             return edges
     elif value is None or str(value).isdecimal():
@@ -70,6 +70,13 @@ def _is_one(value: Any) -> bool:
     return isinstance(value, str) or not np.iterable(value)
 
 
+def _is_a_column(items: Any) -> bool:
+    """A value for each row, and no list of names or of arrays. Values repeat, and names do not."""
+    if len(items) > _MOST_NAMES:
+        return True
+    return len(items) > 2 and all(map(_is_one, items)) and len(set(items)) < len(items)
+
+
 def names_or_values(value: Any, argument: str) -> tuple[list[str], dict[str, Any]]:
     """The columns that are named, and by name those that are given as a value for each row.
 
@@ -81,9 +88,7 @@ def names_or_values(value: Any, argument: str) -> tuple[list[str], dict[str, Any
     if _is_one(value):
         return several(value), {}
     items = value if hasattr(value, "__len__") else list(value)
-    few = [*items] if len(items) <= _MOST_NAMES else None
-    if few is None or (all(map(_is_one, few)) and len(set(few)) < len(few) > 2):
-        few = [items]  # Values repeat, and names do not.
+    few = [items] if _is_a_column(items) else [*items]
     arrays = [each for each in few if not _is_one(each)]
     given = {}
     for place, each in enumerate(arrays, 1):

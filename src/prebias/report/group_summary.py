@@ -25,12 +25,10 @@ def class_name(result: ScreeningFields, label: str) -> str:
     return labelled(result.label, short(label, 40))
 
 
-def group_columns(result: ScreeningFields) -> list[str]:
-    return sorted({name for each in result.groups for name in each.columns})
-
-
 def seen_columns(result: ScreeningFields) -> list[str]:
-    return [name for name in group_columns(result) if name not in result.hidden_groups]
+    """The group columns that are features."""
+    columns = {name for each in result.groups for name in each.columns}
+    return sorted(columns - set(result.hidden_groups))
 
 
 def foremost(cells: Sequence[GroupForecast]) -> GroupForecast | None:
@@ -146,7 +144,7 @@ def _legend(result: ScreeningFields) -> Text:
 
 
 def _reasons(result: ScreeningFields) -> Iterator[Block]:
-    """Once for each cause, with the groups that it is for."""
+    """Once for each cause, with its foremost group as the example."""
     by_cause: dict[str | None, list[GroupForecast]] = {}
     for each in result.flagged:
         by_cause.setdefault(each.cause, []).append(each)
@@ -192,6 +190,12 @@ def _dropping(result: ScreeningFields) -> Iterator[Block]:
     )
 
 
+def _how_well(auc: float) -> str:
+    if auc < _WEAK_PROXY:
+        return "hardly"
+    return "in part" if auc < _STRONG_PROXY else "well"
+
+
 def proxy_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
     if not result.proxies_together:
         return
@@ -199,14 +203,7 @@ def proxy_blocks(result: ScreeningFields, most: int) -> Iterator[Block]:
     for name, together in result.proxies_together.items():
         own = [each for each in result.proxies if each.group_column == name][:most]
         strongest = ", ".join(f"{short(each.column)} {number(each.auc)}" for each in own)
-        how = (
-            "hardly"
-            if together < _WEAK_PROXY
-            else "in part"
-            if together < _STRONG_PROXY
-            else "well"
-        )
-        rows.append([name, number(together), how, strongest])
+        rows.append([name, number(together), _how_well(together), strongest])
     yield Heading("Proxies")
     header = ["Group column", "AUC of all others", "Revealed", "AUC of each alone"]
     width = len(header) if result.proxies else -1
