@@ -5,11 +5,12 @@ import shlex
 import subprocess
 import sys
 
+import make_sample
 import numpy as np
 import pandas as pd
 import pytest
 
-from prebias import __version__, audit
+from prebias import __version__, audit, sample
 from prebias.files import read_csv, write_csv
 from prebias.report.terminal import plain
 
@@ -205,3 +206,13 @@ def test_a_closed_pipe_leaves_the_exit_code_alone(path, extra, code):
     process = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (process.returncode, process.stderr) == (code, b"")
+
+
+def test_the_sample_is_written_and_replaces_no_other_file(command, tmp_path):
+    path = tmp_path / "loans.csv"
+    assert command("sample", path)[0] == command("sample", path)[0] == 0
+    assert path.read_text() == make_sample.loans().to_csv(index=False)
+    assert sample().equals(pd.read_csv(path))
+    path.write_text("mine")
+    assert command("sample", path)[0] == 2
+    assert path.read_text() == "mine"

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from prebias.auditing.record import Record
     from prebias.columns.ledger import Entry
     from prebias.library.audit import Audit, audit
+    from prebias.library.sample import sample
     from prebias.library.screen import Screening, screen
     from prebias.screening.classes import ClassForecast
     from prebias.screening.groups import GroupForecast
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from prebias.screening.weights import Weighting
     from prebias.stats.kardis.statistic import KardisResult, kardis_test
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Audit",
     "ClassForecast",
@@ -41,6 +42,7 @@ __all__ = [
     "__version__",
     "audit",
     "kardis_test",
+    "sample",
     "screen",
 ]
 
@@ -51,6 +53,7 @@ _HOMES = {
     "auditing.record": ("Record",),
     "columns.ledger": ("Entry",),
     "library.audit": ("Audit", "audit"),
+    "library.sample": ("sample",),
     "library.screen": ("Screening", "screen"),
     "screening.classes": ("ClassForecast",),
     "screening.groups": ("GroupForecast",),

@@ -337,6 +337,18 @@ def screen(
         raise typer.Exit(1)
 
 
+@app.command(cls=_Command)
+def sample(
+    file: Annotated[Path, typer.Argument(help="The CSV file to write.")] = Path("loans.csv"),
+) -> None:
+    """Write a table of made-up loan applications, to try the other commands on."""
+    from prebias.library.sample import write_sample
+    from prebias.report.words import printable
+
+    write_sample(file)
+    print(f"Wrote made-up loan applications to {printable(str(file))}.")
+
+
 def main() -> None:
     """Exit 2 for bad input, and 3 for a fault of ours: 1 and 4 are always about findings."""
     from prebias.report.words import printable
