@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,9 @@ _TEXT_COLUMNS = (
     "class_a",
     "class_b",
     "minority",
+    "model",
+    "unweighted",
+    "beats",
     "class",
     "category",
     "dataset",
@@ -40,12 +44,17 @@ _TEXT_COLUMNS = (
 _REMEDY = "Delete it and run again."
 
 
+def check_not_input(path: Path, source: Path | None, name: str) -> None:
+    """`name` is the option that asks for `path` to be written."""
+    if source and source.exists() and path.exists() and source.samefile(path):
+        raise InputError(f"{name} would overwrite the input, {source}.")
+
+
 def check_page(path: PathLike, source: Path | None, name: str) -> None:
     """Refuse to write a page where it could take the place of data."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{name} must end in .html, so that it overwrites no data: {path}")
-    if source and source.exists() and Path(path).exists() and source.samefile(path):
-        raise InputError(f"{name} would overwrite the input, {source}.")
+    check_not_input(Path(path), source, name)
 
 
 @contextmanager
@@ -93,11 +102,12 @@ def write_csv(
 ) -> None:
     """Write a result table. An undefined number is an empty cell.
 
-    `columns` is the header of a table with no rows.
+    So is a column that only other rows have. `columns` is the header of a table with no rows.
     """
     cells = [{name: _cell(value) for name, value in row.items()} for row in rows]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(cells[0] if cells else columns), lineterminator="\n")
+    header = dict.fromkeys(chain.from_iterable(cells) if cells else columns)
+    writer = csv.DictWriter(text, list(header), lineterminator="\n")
     writer.writeheader()
     writer.writerows(cells)
     write_text(path, text.getvalue())
@@ -123,7 +133,8 @@ def read_csv(path: PathLike, rows: int | None = None) -> "pd.DataFrame":
             )
         except ValueError as error:
             raise InputError(f"{path} is damaged ({error}). {_REMEDY}") from error
-        table = table.fillna({name: "" for name in _TEXT_COLUMNS if name in table})
+        for name in table.columns.intersection(list(_TEXT_COLUMNS)):
+            table[name] = table[name].astype(object).fillna("").astype(str)
     if rows is not None and len(table) != rows:
         raise InputError(
             f"{path} is truncated or damaged: it has {len(table)} rows, not {rows}. {_REMEDY}"

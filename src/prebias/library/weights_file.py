@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from prebias.errors import InputError, option
-from prebias.files import write_csv
+from prebias.files import check_not_input, write_csv
 from prebias.reading.tables import explained
 
 _HEADERS = (b"row,weight\n", b"row,weight,file\n")
@@ -18,8 +18,7 @@ def check_weights_file(path: Path, source: Path | None) -> None:
         raise InputError(f"{option('weights')} names a file to write, which must end in .csv.")
     if not path.exists():
         return
-    if source and source.exists() and source.samefile(path):
-        raise InputError(f"{option('weights')} would overwrite the input, {source}.")
+    check_not_input(path, source, option("weights"))
     with explained(path), path.open("rb") as file:
         header = file.readline(100)
     if header and header not in _HEADERS:
