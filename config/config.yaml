@@ -1,6 +1,7 @@
 # The two papers. config/README.md explains every key.
 results: results
 mirror: null
+companions: [multiclass, models]  # Runs inside `results` whose findings the report also shows.
 
 study:
   datasets: [mnist, fashion-mnist]
@@ -10,13 +11,17 @@ study:
   training_size: fixed
   minority: alternate
   shards: null  # 1 on this machine, and 9 on a cluster.
+  sets: 45  # Of classes, for a split such as "60/30/10" or "random 5".
   model:
+    kind: network
+    class_weights: false
     hidden_units: 512
     dropout: 0.2
     learning_rate: 0.001
     batch_size: 32
     max_epochs: 20
     patience: 0
+  compare: {}
 
 audit:
   alpha: 0.05

@@ -29,7 +29,7 @@ def results():
 @pytest.fixture(scope="module")
 def statistics(results):
     tables = (results.tables[f"audit/{n}.csv"] for n in ("kardis", "distributions", "simulation"))
-    study = StudyStatistics({name: each.experiment for name, each in results.studies.items()})
+    study = StudyStatistics({name: each.experiment for name, each in results.studies.items()}, 1)
     kardis = KardisStatistics(*tables)
     return lambda claim: study if claim["paper"] == STUDY else kardis
 

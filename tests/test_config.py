@@ -1,4 +1,3 @@
-import copy
 import os
 import runpy
 import shlex
@@ -43,6 +42,13 @@ def paths(value, path=()):
         ({"splits": ["0/100"]}, "'0/100' leaves one class"),
         ({"splits": ["50/50", "50/50"]}, "'50/50' is repeated"),
         ({"splits": ["40/60", "60/40"]}, "'60/40' is repeated"),
+        ({"splits": ["60/30/10", "10/30/60"]}, "'10/30/60' is repeated"),
+        ({"splits": ["60/30/20"]}, "sums to 110"),
+        ({"splits": ["random"]}, 'such as "random 5"'),
+        ({"splits": ["random 1"]}, "at least two classes"),
+        ({"model": {"kind": "liner"}}, "Did you mean 'linear'"),
+        ({"compare": {"A": {"kind": "none.py:f"}}}, "compare.A.kind: none.py does not exist"),
+        ({"splits": ["random 3"], "compare": {"A": {"dropout": 0}}}, "compared on pairs"),
         ({"splits": []}, "study.splits"),
         ({"datasets": ["minst"]}, "unknown name 'minst'. Did you mean 'mnist'"),
         ({"repeets": 3}, "Unknown key study.repeets. Did you mean 'repeats'"),
@@ -68,10 +74,9 @@ def test_a_split_passes_exactly_when_it_is_two_shares_of_100(first, second, comp
 
 @given(st.sampled_from(list(paths(DEFAULT))), VALUES)
 def test_any_change_is_refused_clearly_or_can_be_planned(path, value):
-    part = config = copy.deepcopy(DEFAULT)
-    for key in path[:-1]:
-        part = part[key]
-    part[path[-1]] = value
+    for key in reversed(path):
+        value = {key: value}
+    config = merged(value)
     try:
         check_config(config, SCHEMA)
     except InputError as error:
@@ -153,7 +158,7 @@ def test_a_script_s_code_is_all_that_it_imports_or_names():
 
 def test_the_default_config_is_the_papers_and_the_others_are_not():
     assert differences(plan_of({}).used_config()) == {STUDY: [], KARDIS: []}
-    for name in ("demo", "sensitivity"):
+    for name in ("demo", "sensitivity", "multiclass", "models"):
         plan = plan_of(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text()))
         check_config(plan.config, SCHEMA)
         assert all(differences(plan.used_config()).values())

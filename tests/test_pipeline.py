@@ -19,7 +19,7 @@ def test_a_user_s_dataset_gets_every_table_and_figure(finished):
     assert (models["recall_minority"] + models["recall_majority"]).tolist() == pytest.approx(
         (2 * models["accuracy"]).tolist()
     )
-    assert len(list(finished.folder.glob(f"results/figures/{slug(DATASET)}/*.p[nd][gf]"))) == 12
+    assert len(list(finished.folder.glob(f"results/figures/{slug(DATASET)}/*.*"))) == 6 * 3
     assert read_csv(finished.folder / "results/claims.csv")["verdict"].empty
     page = (finished.folder / "results/report.html").read_text()
     assert "<h1>Do balance and separability predict accuracy on my/data" in page
@@ -142,6 +142,53 @@ def test_one_split_of_a_few_pairs_of_an_npz_with_its_own_test_rows(project):
         .str.startswith("undefined")
         .all()
     )
+
+
+def test_more_classes_and_other_models_leave_the_pairs_as_they_were(project):
+    pairs = read_csv(project.folder / MODELS)
+    (project.folder / "mine.py").write_text(
+        "import keras\n"
+        "def build(shape, classes):\n"
+        "    return keras.Sequential([keras.layers.Dense(classes)])\n"
+    )
+    with project.config() as config:
+        config["study"]["splits"].append("70/20/10")
+        config["study"]["sets"] = 10
+        config["study"]["compare"] = {
+            "<b>%": {"kind": "mine.py:build"},
+            "W": {"class_weights": True},
+        }
+    project.run()
+    assert "will train 68 models" in project.output
+    models, study = read_csv(project.folder / MODELS), (project.folder / MODELS).parent
+    assert models["accuracy"][:24].tolist() == pairs["accuracy"].tolist()
+    drawn = models[24:].astype({"forecast": float})
+    assert set(drawn["shares"]) != {""} and len(drawn) == 20
+    ranking = read_csv(study / "ranking.csv").set_index(["score", "measure"])
+    assert ranking["pearson"]["accuracy", "forecast"] == pytest.approx(
+        drawn["forecast"].corr(drawn["accuracy"]), abs=1e-5
+    )
+
+    def recall(table, split):
+        return table.loc[table["split"] == split, "recall_minority"].mean()
+
+    weighted = read_csv(study / "compared.csv").query("model == 'W'")
+    found = read_csv(study / "weighting.csv").iloc[0]
+    assert [found["minority_loss"], found["minority_gain"]] == pytest.approx(
+        [
+            recall(pairs, "50/50") - recall(pairs, "30/70"),
+            recall(weighted, "30/70") - recall(pairs, "30/70"),
+        ],
+        abs=1e-4,
+    )
+    assert found["minority_gain"] > 0
+    page = (project.folder / "results/report.html").read_text()
+    assert "More than two classes" in page and "Other models" in page and "<b>" not in page
+    assert r"<b>\%" in (project.folder / "results/tables.tex").read_text()
+
+    with (project.folder / "mine.py").open("a") as file:
+        file.write("CHANGED = 1")
+    assert project.run("--dry-run")["train"] == 2
 
 
 def test_the_demo_takes_a_further_config_file(project):

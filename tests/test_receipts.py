@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -148,6 +149,7 @@ def test_format_1_opens_and_redraws_unchanged(format_1):
     assert format_1.tables() == before
     page = (format_1.folder / "results/README.md").read_text()
     assert "Reproduced: balance helps" in page and "saved in an earlier format" in page
+    assert re.search(r"linear time.*\| reproduced", page)
     assert format_1.run("--dry-run")["analyse"] == 1
     assert format_1.run("--dry-run", "--configfile", "config/sensitivity.yaml")["analyse"] == 1
     assert format_1.run("--dry-run", "check_audit", "check_screen")["score_audit"] == 1

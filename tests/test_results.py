@@ -19,7 +19,7 @@ from prebias.research.pipeline.stages import stage
 from prebias.research.replication.analysis import derived_tables
 
 MIRROR = os.environ.get("PREBIAS_MIRROR")
-CONFIGS = ["config", "sensitivity"]
+CONFIGS = ["config", "sensitivity", "multiclass", "models"]
 
 
 def committed_plan(name):
@@ -48,7 +48,7 @@ def test_every_committed_table_comes_from_this_code(name):
 def test_the_claims_and_summaries_follow_from_the_committed_tables(name, tmp_path):
     results = Results(ROOT / committed_plan(name).results)
     derived = derived_tables(results.config, results.tables)
-    assert len(derived["claims.csv"]) >= 35
+    assert len(derived["claims.csv"]) >= 35 or not results.studies
     for path, rows in derived.items():
         write_csv(tmp_path / "table.csv", rows)
         again = read_csv(tmp_path / "table.csv")

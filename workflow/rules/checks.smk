@@ -124,9 +124,9 @@ rule check_screen:
         tables=f"{RESULTS}/checks/screen/tables.csv",
         receipt=receipt("check_screen"),
     output:
-        multiext(f"{RESULTS}/checks/screen/forecasts", ".png", ".pdf"),
-        multiext(f"{RESULTS}/checks/screen/tables", ".png", ".pdf"),
-        multiext(f"{RESULTS}/checks/screen/groups", ".png", ".pdf"),
+        multiext(f"{RESULTS}/checks/screen/forecasts", ".png", ".pdf", ".svg"),
+        multiext(f"{RESULTS}/checks/screen/tables", ".png", ".pdf", ".svg"),
+        multiext(f"{RESULTS}/checks/screen/groups", ".png", ".pdf", ".svg"),
         page=f"{RESULTS}/checks/screen/README.md",
     log:
         f"{LOGS}/check_screen.log",

@@ -2,15 +2,19 @@
 MEASURED = [*STUDY_TABLES, *CASE_TABLES, *SIMULATION]
 ANALYSIS = [
     *in_results("provenance.json", "claims.csv", "study/recall_model.csv"),
-    *expand("{study}/{name}.csv", study=STUDIES, name=["correlations", "splits"]),
+    *(study_files("correlations.csv", "splits.csv") if plan.paired else []),
+    *(study_files("ranking.csv") if plan.drawn else []),
+    *(study_files("findings.csv", "weighting.csv") if plan.compared else []),
 ]
 DATASET_FIGURES = figures(*(f"{{dataset}}/{name}" for name in STUDY_FIGURES))
 SUMMARY_FIGURES = [
-    *(figures("correlations") if plan.datasets else []),
+    *(figures("correlations") if plan.datasets and plan.paired else []),
+    *(figures("ranking", "forecasts") if plan.datasets and plan.drawn else []),
+    *(figures("models") if plan.datasets and plan.compared else []),
     *(figures("simulation", *(f"kardis/{case}" for case in plan.cases)) if plan.cases else []),
 ]
-FIGURES = [*expand(DATASET_FIGURES, dataset=plan.datasets), *SUMMARY_FIGURES]
-PAGES = in_results("report.html", "README.md")
+FIGURES = [*expand(DATASET_FIGURES, dataset=plan.datasets if plan.paired else []), *SUMMARY_FIGURES]
+PAGES = in_results("report.html", "README.md", "tables.tex")
 EVERYTHING = [*PAGES, *FIGURES, *ANALYSIS, *MEASURED, *OWN_AUDITS]
 
 

@@ -14,6 +14,18 @@ $defs:
   counts: {type: array, items: {type: integer, minimum: 0}}
   seed: {type: integer, minimum: 0}
   share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+  model:
+    type: object
+    additionalProperties: false
+    properties:
+      kind: {$ref: "#/$defs/text", description: "network, linear, convolutional, or file.py:function."}
+      class_weights: {type: boolean, description: Make every class count alike in the loss.}
+      hidden_units: {$ref: "#/$defs/count"}
+      dropout: {type: number, minimum: 0, exclusiveMaximum: 1}
+      learning_rate: {type: number, exclusiveMinimum: 0}
+      batch_size: {$ref: "#/$defs/count"}
+      max_epochs: {$ref: "#/$defs/count"}
+      patience: {type: integer, minimum: 0, description: As in Keras's EarlyStopping.}
   simulation:
     type: object
     additionalProperties: false
@@ -24,28 +36,26 @@ $defs:
 properties:
   results: {type: string, pattern: "^[^{}]+$", description: The folder for tables and figures.}
   mirror: {type: [string, "null"], description: A folder or URL laid out as <source>/<file>.}
+  companions: {$ref: "#/$defs/texts", description: Runs inside `results` that the report also shows.}
 
   study:
     type: object
     additionalProperties: false
     properties:
       datasets: {$ref: "#/$defs/texts", description: Names from the catalogue `datasets`.}
-      splits: {$ref: "#/$defs/texts", minItems: 1, description: Percentages such as "30/70".}
+      splits: {$ref: "#/$defs/texts", minItems: 1, description: 'Such as "30/70", "60/30/10" or "random 5".'}
       repeats: {$ref: "#/$defs/count", description: Models per pair and split.}
       seed: {$ref: "#/$defs/seed"}
       training_size: {enum: [fixed, majority], description: One total for all splits or a whole majority.}
       minority: {enum: [alternate, first, second], description: Which class of a pair is thinned.}
       shards: {type: [integer, "null"], minimum: 1, description: Training jobs per dataset and split.}
-      model:
+      sets: {$ref: "#/$defs/count", description: Sets of classes for each split that is not a pair.}
+      model: {$ref: "#/$defs/model"}
+      compare:
+        description: Further models by name, each given as changes to `model`.
         type: object
-        additionalProperties: false
-        properties:
-          hidden_units: {$ref: "#/$defs/count"}
-          dropout: {type: number, minimum: 0, exclusiveMaximum: 1}
-          learning_rate: {type: number, exclusiveMinimum: 0}
-          batch_size: {$ref: "#/$defs/count"}
-          max_epochs: {$ref: "#/$defs/count"}
-          patience: {type: integer, minimum: 0, description: As in Keras's EarlyStopping.}
+        propertyNames: {$ref: "#/$defs/text"}
+        additionalProperties: {$ref: "#/$defs/model"}
 
   audit:
     type: object

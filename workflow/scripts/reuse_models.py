@@ -2,9 +2,9 @@ from pathlib import Path
 
 from prebias.files import read_csv, write_csv
 from prebias.research.pipeline.logs import logged
-from prebias.research.study.tables import stored_split
+from prebias.research.study.tables import only_splits
 
 with logged(snakemake.log[0]):
-    job = snakemake.wildcards
-    models = read_csv(Path(snakemake.config["results"], "study", job.dataset, "models.csv"))
-    write_csv(snakemake.output[0], stored_split(models, job.split.replace("-", "/")))
+    dataset = snakemake.wildcards.dataset
+    models = read_csv(Path(snakemake.config["results"], "study", dataset, "models.csv"))
+    write_csv(snakemake.output[0], only_splits(models, [snakemake.params.split]).to_dict("records"))

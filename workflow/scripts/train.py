@@ -1,17 +1,12 @@
 from prebias.files import write_csv
 from prebias.research.data.datasets import Dataset
 from prebias.research.pipeline.logs import logged
-from prebias.research.study.design import choose_pairs
+from prebias.research.study.design import trials
+from prebias.research.study.training import train_models
 
 with logged(snakemake.log[0]):
     data = Dataset.load(snakemake.input.dataset)
     design, job = snakemake.params.design, snakemake.wildcards
-    pairs = choose_pairs(len(data.classes), design["max_pairs"], design["seed"])
-    shard = pairs[int(job.shard) - 1 :: int(job.shards)]
-
-    from prebias.research.study.training import (
-        train_split,  # TensorFlow's greeting goes to the log.
-    )
-
-    rows = train_split(data, design["name"], shard, job.split.replace("-", "/"), design)
+    chosen = trials(data, snakemake.params.split, design, int(job.shard), int(job.shards))
+    rows = train_models(data, chosen, design)
     write_csv(snakemake.output[0], ({**row, "recipe": job.key} for row in rows))

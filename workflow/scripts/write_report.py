@@ -5,6 +5,6 @@ from prebias.research.pipeline.receipts import staged
 
 with staged(snakemake.params.stage, snakemake.output, snakemake.log[0]) as settings:
     results = Results(snakemake.params.stage["results"], settings["cases"])
-    blocks = replication_blocks(results)
+    blocks = list(replication_blocks(results, settings["companions"]))
     for path in snakemake.output:
         write_page(path, title(results), blocks)

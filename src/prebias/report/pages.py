@@ -1,4 +1,4 @@
-"""Blocks as a self-contained HTML page, or as Markdown."""
+"""Blocks as a self-contained HTML page or as Markdown, and their tables as LaTeX."""
 
 import base64
 import re
@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from prebias.files import PathLike, write_text
 from prebias.report.content import TONES, Block
+from prebias.report.latex import captioned_tables, escaped
 from prebias.report.words import printable
 
 
@@ -34,12 +35,15 @@ def _render(template: str, title: str, blocks: Sequence[Block], folder: Path) ->
     templates.filters["plain"] = lambda text: re.sub(
         r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", printable(text)
     )
-    return templates.get_template(template).render(title=title, blocks=blocks, tones=TONES)
+    templates.filters["latex"] = escaped
+    return templates.get_template(template).render(
+        title=title, blocks=blocks, tables=captioned_tables(blocks), tones=TONES
+    )
 
 
 def write_page(path: PathLike, title: str, blocks: Sequence[Block]) -> None:
-    """Markdown if the path ends in .md, and otherwise HTML with its pictures inside."""
-    template = "page.md" if Path(path).suffix == ".md" else "page.html"
+    """Markdown for .md, the tables alone for .tex, and otherwise HTML with its pictures inside."""
+    template = {".md": "page.md", ".tex": "page.tex"}.get(Path(path).suffix, "page.html")
     write_text(path, _render(template, title, blocks, Path(path).parent))
 
 

@@ -30,6 +30,7 @@ COLOURS = (BLUE, RED, GREEN, PURPLE, ORANGE)
 MARKERS = "os^Dv"
 WIDTH = 7.2  # Inches: two columns of a journal.
 
+_UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9,
@@ -94,10 +95,10 @@ def log_axis(axes: Any, ticks: Sequence[float]) -> None:
 
 
 def save(draw: Callable[[], Figure], stem: Path, names: str = "") -> None:
-    """Write a figure as PNG and PDF, with no date in either."""
+    """Write a figure as PNG, PDF and SVG, with no date in any."""
     with styled(names):
         figure = draw()
-        for kind, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
+        for kind, metadata in _UNDATED.items():
             with atomic(f"{stem}.{kind}") as partial:
                 figure.savefig(partial, format=kind, metadata=metadata)
             figure.set_layout_engine("none")  # Laying out is half the cost: do it once.

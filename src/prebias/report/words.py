@@ -8,6 +8,7 @@ MEASURES = {
     "alpha": "Alpha diversity",
     "entropy": "Entropy",
     "norm": "Euclidean norm",
+    "rarity": "Rarity",
     "centroid_distance": "Centroid distance",
     "silhouette": "Silhouette",
     "simplified_silhouette": "Simplified silhouette",

@@ -14,6 +14,7 @@ set-resources:
   prepare_dataset: {mem_mb: 1000}
   train: {mem_mb: 1500, runtime: 15}
   measure_pairs: {mem_mb: 1500, runtime: 15}
+  measure_sets: {mem_mb: 1500, runtime: 15}
   screen_and_train: {mem_mb: 2000, runtime: 20}
   train_stock_models: {mem_mb: 1500, runtime: 15}
   screen_tables: {mem_mb: 1500}

@@ -9,7 +9,8 @@ from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.rows import by_class, spread
 from prebias.reading.options import Reading
 from prebias.research.data.datasets import Dataset
-from prebias.research.study import network
+from prebias.research.study.models import Settings
+from prebias.research.study.network import Network
 from prebias.screening.features import Choices
 from prebias.screening.labelled import load
 from prebias.screening.screen import ScreeningFields, run_screen
@@ -38,13 +39,12 @@ def _confusion(
     data: Dataset, rows: np.ndarray, key: tuple, design: Mapping[str, Any]
 ) -> np.ndarray:
     """Repeats × true class × predicted class, as shares of each class's test rows."""
-    classes, settings = len(data.classes), network.Settings(**design["model"])
+    classes, network = len(data.classes), Network(data, Settings(**design["model"]))
     tables = np.zeros((design["repeats"], classes, classes))
-    features, labels, test = data.train[rows], data.train_labels[rows], data.scaled(data.test)
     for repeat, table in enumerate(tables):
         rng = generator(design["seed"], *key, repeat)
-        weights, _ = network.train(rng, features, labels, classes, settings, data.divisor)
-        np.add.at(table, (data.test_labels, network.predict(weights, test)), 1)
+        trained = network.train(rng, data.train[rows], data.train_labels[rows])
+        np.add.at(table, (data.test_labels, trained.predict(data.test)), 1)
     return tables / tables.sum(axis=2, keepdims=True)
 
 

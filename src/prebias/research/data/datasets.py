@@ -16,7 +16,10 @@ from prebias.seeds import generator
 
 @dataclass(frozen=True)
 class Dataset:
-    """Flat rows and their labels, which index `classes`. A network sees rows / `divisor`."""
+    """Flat rows and their labels, which index `classes`. A network sees rows / `divisor`.
+
+    If the rows are images, `image` has their height and width, and any channels.
+    """
 
     train: np.ndarray
     train_labels: np.ndarray
@@ -24,6 +27,14 @@ class Dataset:
     test_labels: np.ndarray
     classes: list[str]
     divisor: float = 1.0
+    image: Sequence[int] = ()
+
+    @property
+    def row_shape(self) -> tuple[int, ...]:
+        """Height × width × channels for an image, and otherwise the number of features."""
+        if len(self.image) == 2:
+            return (*self.image, 1)
+        return tuple(self.image) or self.train.shape[1:]
 
     def scaled(self, rows: np.ndarray) -> np.ndarray:
         return np.divide(rows, self.divisor, dtype=np.float32)
@@ -48,15 +59,17 @@ class Dataset:
             label[self.test_labels[test]],
             [name for name in self.classes if name in classes],
             self.divisor,
+            self.image,
         )
 
     def check(self) -> None:
         if len(self.classes) < 2:
             raise InputError("The study is undefined for one class: it needs at least two.")
         for part, labels in (("training", self.train_labels), ("test", self.test_labels)):
-            for label in np.setdiff1d(np.arange(len(self.classes)), labels):
+            absent = np.setdiff1d(np.arange(len(self.classes)), labels)
+            if len(absent):
                 raise InputError(
-                    f"Class {self.classes[label]!r} has no {part} rows. "
+                    f"Class {self.classes[absent[0]]!r} has no {part} rows. "
                     "List the others under `classes` to leave it out."
                 )
 
@@ -73,7 +86,9 @@ class Dataset:
             raise InputError(
                 f"The cached dataset {path} is corrupt ({error}). Delete it and run again."
             ) from error
-        return cls(**parts | {name: parts[name].tolist() for name in ("classes", "divisor")})
+        for name in ("classes", "divisor", "image"):
+            parts[name] = parts[name].tolist()
+        return cls(**parts)
 
 
 def held_out(labels: np.ndarray, share: float, seed: int) -> np.ndarray:
@@ -107,6 +122,7 @@ def from_idx(files: Mapping[str, Path]) -> Dataset:
         labels[len(train) :],
         [str(name) for name in classes],
         255.0,
+        train.shape[1:] if train.ndim > 2 else (),
     )
 
 
@@ -118,4 +134,4 @@ def digits(share: float, seed: int) -> Dataset:
     images = images.astype(np.uint8)
     test = held_out(labels, share, seed)
     names = [str(digit) for digit in range(10)]
-    return Dataset(images[~test], labels[~test], images[test], labels[test], names, 16.0)
+    return Dataset(images[~test], labels[~test], images[test], labels[test], names, 16.0, (8, 8))

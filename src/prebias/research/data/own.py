@@ -63,4 +63,7 @@ def as_dataset(entry: Mapping[str, Any], share: float) -> Dataset:
     for name in map(str, entry.get("classes", [])):  # The config's 1.0 is the table's 1.
         if (index := find(name, data.classes)) is not None:
             classes[index] = name
-    return Dataset(rows[~test], data.labels[~test], rows[test], data.labels[test], classes)
+    # With a pixel ignored, or missing somewhere, the rows no longer have the images' shape.
+    image = data.features.image if np.prod(data.features.image) == rows.shape[1] else ()
+    parts = rows[~test], data.labels[~test], rows[test], data.labels[test]
+    return Dataset(*parts, classes, image=image)

@@ -1,11 +1,13 @@
 """The report: verdicts if the run is on a paper's data, then figures, method and provenance."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from prebias.report.content import Block, Folded, Grid, Heading, Picture, Text
 from prebias.report.words import counted
+from prebias.research.pages.comparison_page import comparison_blocks
 from prebias.research.pages.kardis_page import kardis_blocks
+from prebias.research.pages.ranking_page import ranking_blocks
 from prebias.research.pages.results import Results
 from prebias.research.pages.study_page import (
     best_predictor,
@@ -15,12 +17,14 @@ from prebias.research.pages.study_page import (
 )
 from prebias.research.pages.verdicts_page import verdict_blocks
 from prebias.research.replication.papers import KARDIS, STUDY
+from prebias.research.study.models import CONVOLUTIONAL, LINEAR, NETWORK, model_settings
+from prebias.research.study.splits import paired_splits
 
 
 def title(results: Results) -> str:
     if results.papers == [STUDY, KARDIS]:
         return "Do the two papers hold?"
-    if titles := [study.title for study in results.studies.values()]:
+    if titles := results.titles.values():
         return f"Do balance and separability predict accuracy on {' and '.join(titles)}?"
     return "The kardis test"
 
@@ -37,20 +41,32 @@ def _overview(results: Results) -> Iterator[Block]:
     )
 
 
-def _study_method(results: Results) -> Iterator[Block]:
+def _model_method(results: Results) -> Iterator[Block]:
+    for name, shown in results.model_names.items():
+        model = model_settings(results.config["study"], name)
+        kinds = {
+            NETWORK: f"{model.hidden_units} hidden units with dropout {model.dropout}",
+            LINEAR: "one layer, which is logistic regression",
+            CONVOLUTIONAL: "two convolutions of 8 and 16 filters, and an output layer",
+        }
+        what = kinds.get(model.kind, f"the Keras model that {model.kind} builds")
+        weights = " Every class counts alike in its loss." if model.class_weights else ""
+        yield Text(
+            f"{shown}: {what}. It is trained in batches of {model.batch_size} until its loss "
+            f"stops improving, for at most {model.max_epochs} epochs.{weights}"
+        )
+
+
+def _pair_method(results: Results) -> Iterator[Block]:
     study = results.config["study"]
-    model = study["model"]
     sizes = {
         "fixed": "Splits share one training size wherever the classes can supply it",
         "majority": "The majority class is kept whole and the minority thinned",
     }
     yield Text(
-        f"Each pair of classes is trained at {', '.join(study['splits'])}, with"
+        f"Each pair of classes is trained at {', '.join(paired_splits(study['splits']))}, with"
         f" {counted(study['repeats'], 'repeat')} and seed {study['seed']}."
-        f" {sizes[study['training_size']]}. The network has {model['hidden_units']} hidden units"
-        f" and dropout {model['dropout']}, and is trained with Adam in batches of"
-        f" {model['batch_size']} until its loss stops improving, for at most {model['max_epochs']}"
-        " epochs. It is tested on equal numbers of both classes."
+        f" {sizes[study['training_size']]}. Models are tested on equal numbers of both classes."
     )
     yield Text(
         "An interval on these pairs covers the noise of training, which shows in repeats that "
@@ -87,12 +103,11 @@ def _provenance(results: Results) -> Iterator[Block]:
     hashes = [
         [f"{n}/{file}", h] for n, source in sources.items() for file, h in source["files"].items()
     ]
-    hashes += [
-        [f"{each.title}, as arrays", each.about["sha256"]] for each in results.studies.values()
-    ]
+    datasets = provenance["datasets"].values()
+    hashes += [[f"{about['title']}, as arrays", about["sha256"]] for about in datasets]
     settings = [
         [f"{part}.{key}", json.dumps(value, ensure_ascii=False)]
-        for part, is_used in (("study", results.studies), ("audit", results.cases))
+        for part, is_used in (("study", results.titles), ("audit", results.cases))
         if is_used
         for key, value in results.config[part].items()
     ]
@@ -102,18 +117,35 @@ def _provenance(results: Results) -> Iterator[Block]:
     )
 
 
-def replication_blocks(results: Results) -> list[Block]:
-    verdicts = list(verdict_blocks(results)) if results.papers else []
-    overview = list(_overview(results)) if results.studies else []
-    blocks = [*verdicts, *overview] if STUDY in results.papers else overview
-    for study in results.studies.values():
-        blocks += study_blocks(study)
-    blocks += recall_model_blocks(results)
-    if STUDY not in results.papers:
-        blocks += verdicts
-    if results.cases:
-        blocks += kardis_blocks(results)
-    blocks.append(Heading("Method and provenance"))
+def _beyond_the_paper(results: Results, folder: str = "") -> Iterator[Block]:
+    if results.drawn_splits:
+        yield from ranking_blocks(results, folder)
+    if results.compared:
+        yield from comparison_blocks(results, folder)
+
+
+def replication_blocks(results: Results, companions: Iterable[str] = ()) -> Iterator[Block]:
+    """`companions` are folders inside the results, whose further findings are shown too."""
+    verdicts_lead = STUDY in results.papers and not results.compared
+    if verdicts_lead:
+        yield from verdict_blocks(results)
     if results.studies:
-        blocks += _study_method(results)
-    return [*blocks, *_provenance(results)]
+        yield from _overview(results)
+    yield from _beyond_the_paper(results)
+    for name in companions:
+        if blocks := list(_beyond_the_paper(Results(results.folder / name), f"{name}/")):
+            yield from blocks
+            yield Text(f"This is a run of its own. Its report is in the folder {name}.", "note")
+    for study in results.studies.values():
+        yield from study_blocks(study)
+    yield from recall_model_blocks(results)
+    if results.papers and not verdicts_lead:
+        yield from verdict_blocks(results)
+    if results.cases:
+        yield from kardis_blocks(results)
+    yield Heading("Method and provenance")
+    if results.titles:
+        yield from _model_method(results)
+    if results.studies:
+        yield from _pair_method(results)
+    yield from _provenance(results)

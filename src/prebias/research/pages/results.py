@@ -13,8 +13,11 @@ from prebias.report.fonts import can_draw, legible
 from prebias.report.words import short
 from prebias.research.replication import claims, papers
 from prebias.research.replication.analysis import FORMAT, derived_tables
-from prebias.research.study.experiment import Experiment, joined
+from prebias.research.study.experiment import Experiment, paired_models
+from prebias.research.study.models import KINDS, MAIN, model_settings
+from prebias.research.study.splits import drawn_splits, paired_splits
 from prebias.research.study.summaries import ALL_SPLITS, PAPER_SPLITS
+from prebias.research.study.tables import only_splits
 
 
 class Results:
@@ -35,7 +38,12 @@ class Results:
             derived = derived_tables(self.config, self.tables)
             self.tables |= {name: pd.DataFrame(rows) for name, rows in derived.items()}
         self.claims = self.tables["claims.csv"].reindex(columns=list(claims.COLUMNS))
-        self.studies = {name: Study(self, name) for name in self.provenance["datasets"]}
+        self.titles = {name: about["title"] for name, about in self.provenance["datasets"].items()}
+        study = self.config["study"]
+        self.drawn_splits = drawn_splits(study["splits"]) if self.titles else []
+        has_pairs = bool(paired_splits(study["splits"]))
+        self.studies = {name: Study(self, name) for name in self.titles if has_pairs}
+        self.compared = list(study.get("compare", {})) if self.titles else []
 
         saved = self.config["audit"]["cases"]
         self.cases = saved if cases is None else list(cases)
@@ -45,14 +53,37 @@ class Results:
         self.papers = papers.papers_in(shown)
         self.differences = papers.differences(self.config)
 
+    def table(self, dataset: str, name: str) -> pd.DataFrame:
+        return self.tables[f"study/{dataset}/{name}.csv"]
+
+    def drawn_models(self, dataset: str) -> pd.DataFrame:
+        return only_splits(self.table(dataset, "models"), self.drawn_splits)
+
+    @cached_property
+    def drawn_titles(self) -> dict[str, str]:
+        """What the figures call each dataset."""
+        return {
+            name: title if can_draw(title) else f"Dataset {place}"
+            for place, (name, title) in enumerate(self.titles.items(), 1)
+        }
+
+    @cached_property
+    def model_names(self) -> dict[str, str]:
+        """What to call each model. The config gives the main one no name, so its kind does."""
+        main = model_settings(self.config["study"])
+        name = main.kind.capitalize() if main.kind in KINDS else main.kind
+        if main.class_weights:
+            name += " with class weights"
+        return {MAIN: name} | {name: name for name in self.compared}
+
 
 class Study:
-    """One dataset's tables. Splits run from the most even to the least."""
+    """One dataset's results on pairs. Splits run from the most even to the least."""
 
     def __init__(self, results: Results, name: str) -> None:
         self.name, self._results = name, results
         self.about = results.provenance["datasets"][name]
-        self.title = self.about["title"]
+        self.title, self.drawn_title = results.titles[name], results.drawn_titles[name]
         self.is_papers = self.about["name"] in papers.papers_datasets(results.config)
         self.correlations = self._table("correlations")
         self.pools = [pool for pool in self.correlations["split"].unique() if "/" not in pool]
@@ -65,12 +96,7 @@ class Study:
         )
 
     def _table(self, name: str) -> pd.DataFrame:
-        return self._results.tables[f"study/{self.name}/{name}.csv"]
-
-    @cached_property
-    def drawn_title(self) -> str:
-        place = list(self._results.studies).index(self.name) + 1
-        return self.title if can_draw(self.title) else f"Dataset {place}"
+        return self._results.table(self.name, name)
 
     @cached_property
     def drawn_names(self) -> dict[str, str]:
@@ -80,7 +106,9 @@ class Study:
 
     @cached_property
     def models(self) -> pd.DataFrame:
-        return joined(self._table("models"), self._table("pairs"))
+        return paired_models(
+            f"study/{self.name}", self._results.config["study"], self._results.tables
+        )
 
     @cached_property
     def experiment(self) -> Experiment:

@@ -219,7 +219,8 @@ def measures(study: Study) -> Figure:
         values = study.pairs[measure] * (100 if is_forecast else 1)
         each.plot(values, accuracy, "o", color=BLUE, markersize=2.5)
         _mark_hardest(each, study, values, accuracy)
-        each.set(xlabel=MEASURES[measure] + " (%)" * is_forecast, title=_r(study, measure))
+        label = f"{MEASURES[measure]} (%)" if is_forecast else MEASURES[measure]
+        each.set(xlabel=label, title=_r(study, measure))
         each.locator_params(axis="x", nbins=3)
     axes[SEPARABILITY.index("forecast")].axline(
         (accuracy.mean(),) * 2, slope=1, color=GREY, linewidth=0.7, zorder=0

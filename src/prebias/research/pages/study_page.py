@@ -240,7 +240,7 @@ def _errors(study: Study) -> str:
 
 def study_blocks(study: Study) -> Iterator[Block]:
     yield Heading(study.title)
-    yield Text(f"{counted(study.about['models'], 'model')} on {counted(len(study.pairs), 'pair')}.")
+    yield Text(f"{counted(len(study.models), 'model')} on {counted(len(study.pairs), 'pair')}.")
     yield from name_key([*study.about["classes"].values()], [*study.drawn_names.values()])
     yield from name_key([study.title], [study.drawn_title])
     yield _picture(study, "proportionality", _proportionality(study))

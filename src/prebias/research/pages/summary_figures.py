@@ -13,17 +13,21 @@ from prebias.report.distribution_figure import distributions
 from prebias.report.fonts import can_draw, legible
 from prebias.report.style import BLUE, GREY, RED, error_bars, legend_below, log_axis, panels, save
 from prebias.report.words import MEASURES, power_of_ten, short
+from prebias.research.pages import comparison_figure, ranking_figures
 from prebias.research.pages.results import Results, Study
 from prebias.research.pipeline.fingerprints import slug
 from prebias.research.replication.verdict import NOT_JUDGED
+from prebias.research.study.experiment import PROPORTIONALITY, SEPARABILITY
+
+_SHOWN = [*PROPORTIONALITY, *SEPARABILITY]
+_FALLING = ("alpha", "norm")  # They fall as data gets more even, so r is flipped to share an axis.
 
 
 def _correlations_of(axes: Any, study: Study, claims: pd.DataFrame) -> None:
     table = study.correlations[study.correlations["split"] == study.pool]
-    table = table.set_index("measure").loc[list(MEASURES)]
+    table = table.set_index("measure").loc[_SHOWN]
     places = np.arange(len(table))
-    # Alpha and the norm fall as data gets more even: their sign is flipped to share an axis.
-    signs = np.where(table.index.isin(["alpha", "norm"]), -1, 1)
+    signs = np.where(table.index.isin(_FALLING), -1, 1)
     r = table[["pearson", "low", "high", "other_low", "other_high"]].mul(signs, axis=0)
     axes.plot(r["pearson"], places, "o", color="black", markersize=3.5, zorder=3, label="Ours")
     these, others = "95% interval on these pairs", "On other classes"
@@ -50,7 +54,7 @@ def correlations(results: Results) -> Figure:
     claims = claims[claims["published"].notna() & (claims["verdict"] != NOT_JUDGED)]
     for each, study in zip(axes, studies, strict=False):
         _correlations_of(each, study, claims)
-    names = [f"{name} (−r)" if key in ("alpha", "norm") else name for key, name in MEASURES.items()]
+    names = [f"{MEASURES[m]} (−r)" if m in _FALLING else MEASURES[m] for m in _SHOWN]
     axes[0].set_yticks(range(len(names)), names)
     axes[0].set_ylim(len(names) - 0.4, -0.7)
     for unused in axes[len(studies) :]:
@@ -101,9 +105,15 @@ def simulation(results: Results) -> Figure:
 
 
 def save_figures(results: Results, folder: Path) -> None:
+    titles = "".join(results.drawn_titles.values())
     if results.studies:
-        titles = "".join(study.drawn_title for study in results.studies.values())
         save(partial(correlations, results), folder / "correlations", titles)
+    if results.drawn_splits:
+        save(partial(ranking_figures.ranking, results), folder / "ranking", titles)
+        save(partial(ranking_figures.forecasts, results), folder / "forecasts", titles)
+    if results.compared:
+        names = "".join([titles, *comparison_figure.drawn_model_names(results)])
+        save(partial(comparison_figure.models, results), folder / "models", names)
     if results.cases:
         save(partial(simulation, results), folder / "simulation")
     for name in results.cases:

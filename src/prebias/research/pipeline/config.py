@@ -7,7 +7,9 @@ from jsonschema import Draft202012Validator, validators
 
 from prebias.errors import InputError, nearest
 from prebias.research.replication.papers import CASES, Config, papers_datasets
-from prebias.research.study.splits import minority_share
+from prebias.research.study.builders import builder_file
+from prebias.research.study.models import KINDS
+from prebias.research.study.splits import paired_splits, parse_split
 
 # JSON Schema would take 4.0 for an integer and NaN for a number.
 _Validator = validators.extend(
@@ -53,16 +55,32 @@ def _split_faults(splits: list[str]) -> Iterator[str]:
     seen: dict[object, str] = {}
     for split in splits:
         try:
-            share = minority_share(split)
+            parsed = parse_split(split)
         except InputError as error:
             yield f"study.splits: {error}"
             continue
-        if share in seen:
-            yield f"study.splits: {split!r} is repeated (it is the same split as {seen[share]!r})."
-        seen[share] = split
+        if parsed in seen:
+            yield f"study.splits: {split!r} is repeated (it is the same split as {seen[parsed]!r})."
+        seen[parsed] = split
 
 
-def _entry_faults(config: Config) -> Iterator[str]:
+def _model_faults(study: Config) -> Iterator[str]:
+    compared = {f"compare.{name}": changes for name, changes in study.get("compare", {}).items()}
+    for key, settings in {"model": study["model"], **compared}.items():
+        if "kind" in settings and settings["kind"] not in KINDS:
+            try:
+                builder_file(settings["kind"])
+            except InputError as error:
+                yield f"study.{key}.kind: {error}"
+    splits_are_valid = not list(_split_faults(study["splits"]))
+    if compared and splits_are_valid and not paired_splits(study["splits"]):
+        yield (
+            "study.compare: models are compared on pairs, and no split has two shares. To try "
+            "another model on more classes, set study.model.kind."
+        )
+
+
+def _source_faults(config: Config) -> Iterator[str]:
     for catalogue in ("datasets", "cases"):
         for name, entry in config[catalogue].items():
             if source := entry.get("source"):
@@ -71,6 +89,9 @@ def _entry_faults(config: Config) -> Iterator[str]:
                 if "file" in entry and source in config["sources"]:
                     files = config["sources"][source]["files"]
                     yield from _selection_faults(f"{key}.file", [entry["file"]], files)
+
+
+def _entry_faults(config: Config) -> Iterator[str]:
     for name, entry in config["datasets"].items():
         if not any(entry.get(key) for key in ("file", "source", "bundled")):
             yield f"datasets.{name}: give a `file`."
@@ -99,11 +120,13 @@ def check_config(config: Config, schema: Config) -> None:
     """Raise an error that lists everything wrong with the config."""
     faults = list(_schema_faults(config, schema)) or [
         *_split_faults(config["study"]["splits"]),
+        *_model_faults(config["study"]),
         *_selection_faults("study.datasets", config["study"]["datasets"], config["datasets"]),
         *_selection_faults("audit.cases", config["audit"]["cases"] or [], config["cases"]),
         *_selection_faults(
             "checks.screen.datasets", config["checks"]["screen"]["datasets"], config["datasets"]
         ),
+        *_source_faults(config),
         *_entry_faults(config),
         *_file_faults(config),
     ]

@@ -6,6 +6,7 @@ are never stale, and configs share them. Making a plan writes nothing.
 
 import csv
 from collections import Counter
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from prebias.research.pipeline.code import code_hash
 from prebias.research.pipeline.config import chosen_cases
 from prebias.research.pipeline.fingerprints import contents, digest, installed, slug
 from prebias.research.replication.papers import Config
+from prebias.research.study.builders import builder_file
+from prebias.research.study.models import KINDS, MAIN, NETWORK, model_settings
+from prebias.research.study.splits import drawn_splits, paired_splits
 
 # These word, move or draw things. An edit to them is no reason to train or simulate again.
 _NO_NUMBERS = (
@@ -25,7 +29,8 @@ _NO_NUMBERS = (
     "research/data/fetch.py",
     "research/pipeline",
 )
-_TRAINING_KEYS = ("seed", "repeats", "training_size", "minority", "model")
+_SAMPLING_KEYS = ("seed", "repeats", "training_size", "minority")
+_SETS = 45  # As many as the paper has pairs.
 _NOT_CONTENT = ("title", "class_names", "max_pairs")
 _CLUSTER_SHARDS = 9  # With 2 datasets and 6 splits: 108 jobs of 20 models.
 _CHECKED_OUTCOMES = (2, 3, 10)
@@ -42,6 +47,17 @@ def _class_ids(entry: Config) -> list[str]:
     return [name if name in ids.values() else ids.get(name, name) for name in classes]
 
 
+def _shards(folder: Path, count: int) -> list[Path]:
+    return [folder / f"{shard}-of-{count}.csv" for shard in range(1, count + 1)]
+
+
+def _finished(folder: Path, planned: int) -> list[Path] | None:
+    """A whole set of a split's files, if the folder has one."""
+    started = sorted(int(path.stem.removeprefix("1-of-")) for path in folder.glob("1-of-*.csv"))
+    options = [*(_shards(folder, count) for count in (planned, *started)), [folder / "reused.csv"]]
+    return next((paths for paths in options if all(path.exists() for path in paths)), None)
+
+
 class Plan:
     """`scripts` is the folder that holds a script for each rule."""
 
@@ -51,6 +67,10 @@ class Plan:
         self.results = Path(config["results"]).as_posix()
         self.names = {slug(name): name for name in config["datasets"]}
         self.datasets = [slug(name) for name in self.study["datasets"]]
+        self.paired = paired_splits(self.study["splits"])
+        self.drawn = drawn_splits(self.study["splits"])
+        self.sets = self.study.get("sets", _SETS)
+        self.compared = list(self.study.get("compare", {}))
         self.cases = {slug(name): name for name in chosen_cases(config)}
         self.tables = {slug(name): entry for name, entry in config["audit"]["tables"].items()}
         self.scratch = f"work/runs/{slug(self.results)}"
@@ -99,68 +119,97 @@ class Plan:
             )
         return f"work/datasets/{dataset}/{self._keys[dataset]}.npz"
 
-    def _training(self) -> dict[str, Any]:
-        training = {key: self.study[key] for key in _TRAINING_KEYS}
-        return training | {"model": dict(sorted(self.study["model"].items()))}
+    def sampling(self, dataset: str) -> dict[str, Any]:
+        """What decides a dataset's pairs, and the rows that each model gets."""
+        own = {"name": self.names[dataset], "max_pairs": self.entry(dataset).get("max_pairs")}
+        return own | {key: self.study[key] for key in _SAMPLING_KEYS}
 
-    def design(self, dataset: str) -> dict[str, Any]:
-        """What a job needs to know to draw a dataset's pairs and models."""
-        max_pairs = self.entry(dataset).get("max_pairs")
-        return {"name": self.names[dataset], "max_pairs": max_pairs, **self._training()}
-
-    def recipe(self, dataset: str) -> str:
-        """A hash of all that decides a dataset's models, apart from the split."""
+    def recipe(self, dataset: str, model: str = MAIN) -> str:
+        """A hash of all that decides one model's results on a dataset, apart from the split."""
+        settings = model_settings(self.study, model)
+        unused = "keras_models.py" if settings.kind == NETWORK else "network.py"
         return digest(
             self.prepared(dataset),
-            self.entry(dataset).get("max_pairs"),
-            self._training(),
-            self.costly_code("train"),
+            self.sampling(dataset),
+            asdict(settings),
+            self.costly_code("train", f"research/study/{unused}"),
             _tensorflow(),
+            None if settings.kind == NETWORK else installed("keras"),
+            None if settings.kind in KINDS else contents(str(builder_file(settings.kind))),
         )
 
-    def models(self, dataset: str) -> str:
-        return f"{self.results}/study/{dataset}/models.csv"
+    def _folder(self, split: str) -> str:
+        name = slug(split.replace("/", "-"))
+        return f"{name}-{self.sets}-sets" if split in self.drawn else name
+
+    def split_in(self, folder: str) -> str:
+        return {self._folder(split): split for split in self.study["splits"]}[folder]
+
+    def _sampling_in(self, dataset: str, folder: str) -> dict[str, Any]:
+        """Pairs do not depend on `sets`, so their jobs are not told of it."""
+        sets = {"sets": self.sets} if self.split_in(folder) in self.drawn else {}
+        return self.sampling(dataset) | sets
+
+    def training(self, dataset: str, recipe: str, folder: str) -> dict[str, Any]:
+        """What a training job needs to know, from the parts of its output's path."""
+        model = {self.recipe(dataset, name): name for name in (MAIN, *self.compared)}[recipe]
+        settings = asdict(model_settings(self.study, model))
+        return self._sampling_in(dataset, folder) | {"model": settings}
+
+    def measuring(self, dataset: str, folder: str) -> dict[str, Any]:
+        weighted = model_settings(self.study).class_weights
+        return self._sampling_in(dataset, folder) | {"class_weights": weighted}
+
+    def measure_files(self, dataset: str) -> list[str]:
+        """For each drawn split, the measures of its models' rows."""
+        files, code = [], self.costly_code("measure_sets")
+        for folder in map(self._folder, self.drawn):
+            key = digest(self.prepared(dataset), self.measuring(dataset, folder), code)
+            files.append(f"work/measures/{dataset}/{key}/{folder}.csv")
+        return files
 
     def _reusable_splits(self, dataset: str) -> set[str]:
         """The splits to take from an existing `models.csv`, such as a fresh clone's.
 
         A config with the table's own list of splits asks for a replication, and reuses none.
         """
-        table = Path(self.models(dataset))
-        recipe = self.recipe(dataset)
+        table, recipe = Path(self.results, "study", dataset, "models.csv"), self.recipe(dataset)
         try:
-            each = read_json(table.with_name("dataset.json"))["pairs"] * self.study["repeats"]
+            pairs = read_json(table.with_name("dataset.json"))["pairs"]
             with table.open(encoding="utf-8", errors="replace", newline="") as file:
                 rows = Counter(
                     r["split"] for r in csv.DictReader(file) if r.get("recipe") == recipe
                 )
         except (OSError, InputError):
             return set()
-        whole = set(rows.values()) == {each}
-        return set(rows) if whole and set(rows) != set(self.study["splits"]) else set()
+        if set(rows) == set(self.study["splits"]):
+            return set()
+        sets = dict.fromkeys(self.paired, pairs) | dict.fromkeys(self.drawn, self.sets)
+        return {s for s in sets if s in rows and rows[s] == sets[s] * self.study["repeats"]}
 
-    def model_files(self, dataset: str, *, reuse: bool, cluster: bool = False) -> list[str]:
-        """The per-job files that make up `models.csv`. Finished ones count, however sharded."""
-        files = []
-        reusable = self._reusable_splits(dataset) if reuse else set()
+    def model_files(
+        self, dataset: str, model: str = MAIN, *, reuse: bool, cluster: bool = False
+    ) -> list[str]:
+        """The per-job files of one model. Finished ones count, however they were sharded."""
+        files, recipe = [], self.recipe(dataset, model)
+        reusable = self._reusable_splits(dataset) if reuse and model == MAIN else set()
         planned = self.study["shards"] or (_CLUSTER_SHARDS if cluster else 1)
-        for split in self.study["splits"]:
-            folder = Path("work/models", dataset, self.recipe(dataset), split.replace("/", "-"))
-            started = sorted(int(path.stem[5:]) for path in folder.glob("1-of-*.csv"))
-            shardings = [
-                [folder / f"{shard}-of-{shards}.csv" for shard in range(1, shards + 1)]
-                for shards in (planned, *started)
-            ]
-            options = [*shardings, [folder / "reused.csv"]] if reuse else []
-            finished = [paths for paths in options if all(path.exists() for path in paths)]
-            wanted = options[-1] if split in reusable else shardings[0]
-            files += finished[0] if finished else wanted
+        for split in self.study["splits"] if model == MAIN else self.paired:
+            folder = Path("work/models", dataset, recipe, self._folder(split))
+            wanted = [folder / "reused.csv"] if split in reusable else _shards(folder, planned)
+            finished = _finished(folder, planned) if reuse else None
+            files += finished or wanted
         return [path.as_posix() for path in files]
 
     def screen_check(self, dataset: str) -> dict[str, Any]:
-        repeats = self.config["checks"]["screen"]["repeats"]
-        design = {key: self.design(dataset)[key] for key in ("name", "seed", "model")}
-        return design | {"repeats": repeats}
+        """The screen forecasts a network with no class weights, whatever the study trains."""
+        network = replace(model_settings(self.study), kind=NETWORK, class_weights=False)
+        return {
+            "name": self.names[dataset],
+            "seed": self.study["seed"],
+            "model": asdict(network),
+            "repeats": self.config["checks"]["screen"]["repeats"],
+        }
 
     def screen_check_files(self) -> list[str]:
         code, files = self.costly_code("screen_and_train"), []
@@ -193,6 +242,12 @@ class Plan:
     def audit_check_files(self) -> list[str]:
         key = digest(self.audit_check(), self.costly_code("simulate_audits"))
         return [f"work/checks/audit/{outcomes}/{key}.csv" for outcomes in _CHECKED_OUTCOMES]
+
+    def companions(self) -> dict[str, str]:
+        """The finished runs inside the results folder that the report also shows, with a hash."""
+        names = self.config.get("companions", [])
+        receipts = {n: Path(self.results, n, ".receipts/write_report.json") for n in names}
+        return {name: contents(str(path)) for name, path in receipts.items() if path.exists()}
 
     def used_config(self) -> dict[str, Any]:
         """The config without what cannot change a result: paths, shards, and unused entries."""

@@ -31,10 +31,19 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
     config, alpha = plan.config, plan.config["audit"]["alpha"]
     match rule:
         case "collect_models":
-            table = {"splits": plan.study["splits"], "recipe": plan.recipe(subject)}
-            return {**table, "entry": plan.entry(subject), **plan.design(subject)}
+            return {
+                **plan.sampling(subject),
+                "splits": plan.study["splits"],
+                "sets": plan.sets,
+                "entry": plan.entry(subject),
+                "recipe": plan.recipe(subject),
+                "measures": plan.measure_files(subject),
+            }
+        case "collect_compared":
+            recipes = [[name, plan.recipe(subject, name)] for name in plan.compared]
+            return {**plan.sampling(subject), "splits": plan.paired, "recipes": recipes}
         case "measure_pairs":
-            design = {key: plan.design(subject)[key] for key in ("max_pairs", "seed")}
+            design = {key: plan.sampling(subject)[key] for key in ("max_pairs", "seed")}
             return {"dataset": plan.prepared(subject), **design}
         case "run_cases":
             cases = {name: config["cases"][name] for name in plan.cases.values()}
@@ -47,8 +56,10 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
             return {"entry": entry, "contents": contents(entry["file"])}
         case "analyse":
             return {"config": plan.used_config(), "tables": sorted(plan.tables)}
-        case "draw_summary" | "write_report":
+        case "draw_summary":
             return {"cases": list(plan.cases.values())}
+        case "write_report":
+            return {"cases": list(plan.cases.values()), "companions": plan.companions()}
         case "score_screen":
             return {"files": plan.screen_check_files()}
         case "screen_tables":
@@ -65,8 +76,8 @@ def _settings(plan: Plan, rule: str, subject: str) -> dict[str, Any]:
         case "check_audit":
             return {"alpha": alpha}
         case "check_intervals":
-            return dict(config["checks"]["intervals"])
-        case "draw_study" | "check_screen":
+            return dict(config["checks"].get("intervals", {"draws": 4000, "seed": 0}))
+        case "count_work" | "draw_study" | "check_screen":
             return {}
     raise ValueError(f"{rule} is not a rule that writes results.")
 

@@ -1,8 +1,7 @@
 """How many models a run is about to train."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from prebias.research.pipeline.plan import Plan
@@ -28,16 +27,22 @@ def _classes(plan: Plan, dataset: str) -> int | None:
     return count_classes(entry)
 
 
-def announcement(plan: Plan, jobs: Iterable[Mapping[str, str]]) -> str:
+def _models(plan: Plan, job: Mapping[str, str], classes: int) -> int:
+    if plan.split_in(job["split"]) in plan.drawn:
+        sets = plan.sets
+    else:
+        pairs = math.comb(classes, 2)
+        sets = min(pairs, plan.entry(job["dataset"]).get("max_pairs", pairs))
+    return len(range(int(job["shard"]) - 1, sets, int(job["shards"]))) * plan.study["repeats"]
+
+
+def announcement(plan: Plan, jobs: Sequence[Mapping[str, str]]) -> str:
     """A sentence, from the wildcards of the training jobs that will run."""
-    shards = Counter((job["dataset"], int(job["shard"]), int(job["shards"])) for job in jobs)
-    classes = {dataset: _classes(plan, dataset) for dataset in sorted({key[0] for key in shards})}
+    classes = {name: _classes(plan, name) for name in sorted({job["dataset"] for job in jobs})}
     models = dict.fromkeys(classes, 0)
-    for (dataset, shard, total), splits in shards.items():
-        pairs = min(
-            math.comb(classes[dataset] or 0, 2), plan.entry(dataset).get("max_pairs", 10**9)
-        )
-        models[dataset] += len(range(shard - 1, pairs, total)) * splits * plan.study["repeats"]
+    for job in jobs:
+        if count := classes[job["dataset"]]:
+            models[job["dataset"]] += _models(plan, job, count)
     parts = [
         f"{plan.names[dataset]}: {f'{count:,}' if classes[dataset] else 'more, once downloaded'}"
         for dataset, count in models.items()

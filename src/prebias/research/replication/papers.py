@@ -4,9 +4,11 @@ These settings are kept apart from config/config.yaml, which users edit.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
-from prebias.research.study.splits import minority_share
+from prebias.research.study.models import NETWORK, model_settings
+from prebias.research.study.splits import minority_share, paired_splits
 
 Config = Mapping[str, Any]
 
@@ -18,6 +20,8 @@ DATASETS = ("mnist", "fashion-mnist")
 
 _SETTINGS = {"repeats": 4, "training_size": "fixed", "minority": "alternate"}
 _MODEL = {
+    "kind": NETWORK,
+    "class_weights": False,
     "hidden_units": 512,
     "dropout": 0.2,
     "learning_rate": 0.001,
@@ -64,8 +68,9 @@ def papers_cases(config: Config) -> list[str]:
 
 
 def papers_in(config: Config) -> list[str]:
-    """The papers whose data the config uses."""
-    used = {STUDY: papers_datasets(config), KARDIS: papers_cases(config)}
+    """The papers whose data the config uses. The first says nothing of more than two classes."""
+    has_pairs = paired_splits(config["study"]["splits"])
+    used = {STUDY: has_pairs and papers_datasets(config), KARDIS: papers_cases(config)}
     return [paper for paper, names in used.items() if names]
 
 
@@ -80,10 +85,10 @@ def _study_differences(config: Config) -> Iterator[str]:
             yield f"{name} was not run"
         elif _without(config["datasets"][name], "title", "class_names") != {"source": name}:
             yield f"datasets.{name} is altered"
-    shares = [minority_share(split) for split in study["splits"]]
+    shares = [minority_share(split) for split in paired_splits(study["splits"])]
     if missing := [split for split in SPLITS if minority_share(split) not in shares]:
         yield f"the splits lack {', '.join(missing)}"
-    for settings, papers in ((study, _SETTINGS), (study["model"], _MODEL)):
+    for settings, papers in ((study, _SETTINGS), (asdict(model_settings(study)), _MODEL)):
         for key, value in papers.items():
             if settings[key] != value:
                 yield f"{key} is {settings[key]}, not {value}"
@@ -106,6 +111,6 @@ def _kardis_differences(config: Config) -> Iterator[str]:
 def differences(config: Config) -> dict[str, list[str]]:
     """For each paper, how this config departs from it.
 
-    Seeds and shards do not count, nor does an added split, dataset or case.
+    Seeds and shards do not count, nor does an added split, dataset, case or compared model.
     """
     return {STUDY: list(_study_differences(config)), KARDIS: list(_kardis_differences(config))}

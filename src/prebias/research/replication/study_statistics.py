@@ -1,43 +1,21 @@
 """Our value for each claim of the first paper. `published.csv` names these functions."""
 
 from collections.abc import Mapping
-from typing import Any
 
-import numpy as np
-
-from prebias.measures.proportionality import proportionality
-from prebias.measures.separability import centroid_distances
 from prebias.research.replication.papers import DATASETS, EVEN, SHARES, UNEVEN
 from prebias.research.study.experiment import Experiment
 from prebias.research.study.intervals import Estimate
 from prebias.research.study.splits import minority_share
 
-_SIZES = (10_000, 20_000, 40_000, 80_000, 160_000)
-
-
-def _work(rows: int) -> int:
-    """How many values NumPy processes for the paper's measures. Unlike seconds, it repeats."""
-    total = 0
-
-    class Counted(np.ndarray):
-        def __array_ufunc__(
-            self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
-        ) -> Any:
-            nonlocal total
-            result = getattr(ufunc, method)(*map(np.asarray, inputs), **options)
-            total += sum(map(np.size, inputs)) + np.size(result)
-            return result
-
-    labels = np.arange(rows) % 10
-    centroid_distances(np.ones((rows, 16)).view(Counted), labels)
-    proportionality(np.bincount(labels).tolist())
-    return total
-
 
 class StudyStatistics:
-    """Each method takes a claim's subject and detail. Only the paper's six splits count."""
+    """Each method takes a claim's subject and detail. Only the paper's six splits count.
 
-    def __init__(self, experiments: Mapping[str, Experiment]) -> None:
+    `exponent` is the power of the number of rows with which the measures' work grows.
+    """
+
+    def __init__(self, experiments: Mapping[str, Experiment], exponent: float) -> None:
+        self.exponent = exponent
         self.runs = {name: run.at(SHARES) for name, run in experiments.items() if run.has(SHARES)}
 
     def covers(self, subject: str, detail: str) -> bool:
@@ -70,5 +48,4 @@ class StudyStatistics:
         return first.lead(second)
 
     def growth(self, *_: str) -> Estimate:
-        work = [_work(rows) for rows in _SIZES]
-        return Estimate.exact(np.polyfit(np.log(_SIZES), np.log(work), 1)[0])
+        return Estimate.exact(self.exponent)

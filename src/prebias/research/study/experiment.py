@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ from prebias.measures.proportionality import proportionality
 from prebias.research.study.correlations import Correlation, over_pairs, over_splits
 from prebias.research.study.intervals import Estimate, change, on_these_pairs
 from prebias.research.study.scores import Scores
-from prebias.research.study.splits import minority_share
+from prebias.research.study.splits import minority_share, paired_splits
+from prebias.research.study.tables import only_splits
 from prebias.stats.correlation import pearson
 
 PROPORTIONALITY = ("alpha", "entropy", "norm")
 SEPARABILITY = ("centroid_distance", "silhouette", "simplified_silhouette", "forecast")
 SCORES = ("accuracy", "recall_minority", "recall_majority")
+
+Tables = Mapping[str, pd.DataFrame]  # By their paths in the results folder.
 
 
 def joined(models: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +32,12 @@ def joined(models: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
         splits.append({"split": split, "level": level, "share": share, **measures})
     table = models.merge(pairs.assign(pair=range(len(pairs))), on=["class_a", "class_b"])
     return table.merge(pd.DataFrame(splits), on="split")
+
+
+def paired_models(folder: str, study: Mapping[str, Any], tables: Tables) -> pd.DataFrame:
+    """The main model's results on a dataset's pairs, joined with their measures."""
+    models = only_splits(tables[f"{folder}/models.csv"], paired_splits(study["splits"]))
+    return joined(models, tables[f"{folder}/pairs.csv"])
 
 
 def _slope(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -103,7 +113,7 @@ class Experiment:
             first, second = (self.measures[name][pairs] for name in (measure, other))
             return pearson(first, means.mean(axis=-1)) - pearson(second, means.mean(axis=-1))
 
-        return on_these_pairs(self.accuracy, ahead)
+        return Estimate(*np.clip(on_these_pairs(self.accuracy, ahead), -2, 2).tolist())
 
     def proportionality_lead(self) -> Estimate:
         """Alpha's r, with its sign turned, less the centroid distance's."""

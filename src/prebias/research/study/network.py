@@ -1,54 +1,24 @@
 """The paper's network: Flatten, Dense (ReLU), Dropout, Dense (softmax), trained with Adam.
 
 This is the computation of Keras's `model.fit`, written out so that XLA compiles a whole
-epoch into one call. It is the only module that imports TensorFlow.
+epoch into one call.
 """
 
-import gc
 import math
-import os
-import platform
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from prebias.errors import InputError
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
-if platform.machine() == "x86_64":  # Full-width vectors, and oneDNN for the matrix products.
-    os.environ.setdefault(
-        "XLA_FLAGS", "--xla_cpu_prefer_vector_width=512 --xla_cpu_experimental_ynn_fusion_type="
-    )
-gc.disable()  # Collections take a third of the import's time, and free nothing.
-import tensorflow as tf  # noqa: E402
-
-gc.freeze()
-gc.enable()
-
-# One thread and no GPU: sums keep their order, so no number depends on the cores at hand.
-# TensorFlow refuses the change if the calling program has already started it.
-with suppress(RuntimeError):
-    tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.threading.set_inter_op_parallelism_threads(1)
-    tf.config.set_visible_devices([], "GPU")
+from prebias.research.data.datasets import Dataset
+from prebias.research.study.backend import tf
+from prebias.research.study.models import Settings, Trained, row_weights, should_stop
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults for Adam.
 _COLUMN_STEP = 32  # XLA compiles once per shape, so shapes are rounded up to a few sizes.
 
 Weights = Sequence[np.ndarray]
 Epoch = tuple[np.ndarray, np.ndarray]
-
-
-@dataclass(frozen=True)
-class Settings:
-    hidden_units: int = 512
-    dropout: float = 0.2
-    learning_rate: float = 0.001
-    batch_size: int = 32
-    max_epochs: int = 20
-    patience: int = 0
 
 
 def initial_weights(
@@ -87,12 +57,16 @@ def _run_epoch(
     state: tuple,
     features: tf.Tensor,
     labels: tf.Tensor,
+    emphasis: tf.Tensor,
     batches: tf.Tensor,
     keys: tf.Tensor,
     divisor: float,
     settings: Settings,
 ) -> tuple:
-    """A step of Adam per batch, where -1 is padding. Returns the state and the summed loss."""
+    """A step of Adam per batch, where -1 is padding. Returns the state and the summed loss.
+
+    `emphasis` is what each row counts for in the loss.
+    """
     steps = tf.reduce_sum(tf.cast(batches[:, 0] >= 0, tf.int32))
 
     def step(index: tf.Tensor, state: tuple, loss: tf.Tensor) -> tuple:
@@ -101,6 +75,7 @@ def _run_epoch(
         rows = tf.gather(batches, index)
         real = tf.cast(rows >= 0, tf.float32)[:, None]
         rows = tf.maximum(rows, 0)
+        counted = real * tf.gather(emphasis, rows)[:, None]
         inputs = tf.cast(tf.gather(features, rows), tf.float32) / divisor
         target = tf.one_hot(tf.gather(labels, rows), bias_out.shape[0])
 
@@ -109,9 +84,9 @@ def _run_epoch(
         gate = tf.cast(kept & (summed > 0), tf.float32) / (1 - settings.dropout)
         hidden = summed * gate
         log_shares = tf.nn.log_softmax(hidden @ kernel_out + bias_out)
-        loss -= tf.reduce_sum(real * target * log_shares)
+        loss -= tf.reduce_sum(counted * target * log_shares)
 
-        error_out = (tf.exp(log_shares) - target) * (real / tf.reduce_sum(real))
+        error_out = (tf.exp(log_shares) - target) * (counted / tf.reduce_sum(real))
         error_in = tf.matmul(error_out, kernel_out, transpose_b=True) * gate
         gradients = (
             tf.matmul(inputs, error_in, transpose_a=True),
@@ -157,7 +132,12 @@ def fit(
     rows = len(features)
     padded = np.zeros((_capacity(rows), len(columns)), features.dtype)
     np.take(features, columns, axis=1, out=padded[:rows], mode="clip")
-    data = tf.constant(padded), tf.constant(np.pad(labels, (0, len(padded) - rows)), tf.int32)
+    padding = 0, len(padded) - rows
+    data = (
+        tf.constant(padded),
+        tf.constant(np.pad(labels, padding), tf.int32),
+        tf.constant(np.pad(row_weights(labels, settings), padding)),
+    )
     shape = math.ceil(len(padded) / settings.batch_size), settings.batch_size
     spare = 0, math.prod(shape) - rows
 
@@ -169,14 +149,8 @@ def fit(
         batches = np.pad(order.astype(np.int32), spare, constant_values=-1).reshape(shape)
         keys = np.pad(keys, spare).reshape(shape)
         state, loss = _run_epoch(state, *data, batches, keys, divisor, settings)
-        total = float(loss)
-        if not math.isfinite(total):
-            raise InputError(
-                f"The loss became NaN or infinite in epoch {len(losses) + 1}. "
-                "Lower `study.model.learning_rate`, or check the features for extreme values."
-            )
-        losses.append(total / rows)
-        if len(losses) - 1 - np.argmin(losses) >= max(settings.patience, 1):
+        losses.append(float(loss) / rows)
+        if should_stop(losses, settings):
             break
 
     kernel_in = weights[0].copy()
@@ -191,16 +165,14 @@ def predict(weights: Weights, features: np.ndarray) -> np.ndarray:
     return (tf.matmul(hidden, kernel_out) + bias_out).numpy().argmax(axis=1)
 
 
-def train(
-    rng: np.random.Generator,
-    features: np.ndarray,
-    labels: np.ndarray,
-    classes: int,
-    settings: Settings,
-    divisor: float = 1.0,
-) -> tuple[Weights, list[float]]:
-    """Train a new network, with every random choice drawn from `rng`."""
-    start, batches = rng.spawn(2)
-    weights = initial_weights(start, features.shape[1], classes, settings)
-    epochs = draw_epochs(batches, len(features), settings)
-    return fit(weights, features, labels, epochs, settings, divisor)
+@dataclass(frozen=True)
+class Network:
+    data: Dataset
+    settings: Settings
+
+    def train(self, rng: np.random.Generator, rows: np.ndarray, labels: np.ndarray) -> Trained:
+        for_weights, for_batches = rng.spawn(2)
+        start = initial_weights(for_weights, rows.shape[1], len(self.data.classes), self.settings)
+        epochs = draw_epochs(for_batches, len(rows), self.settings)
+        weights, losses = fit(start, rows, labels, epochs, self.settings, self.data.divisor)
+        return Trained(lambda new: predict(weights, self.data.scaled(new)), len(losses))
