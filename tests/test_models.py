@@ -4,11 +4,13 @@ import copy
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.class_weight import compute_sample_weight
 
 from prebias import InputError
 from prebias.research.data.datasets import digits
+from prebias.research.data.own import as_dataset
 from prebias.research.study import keras_models
 from prebias.research.study.backend import tf
 from prebias.research.study.models import Settings, row_weights
@@ -106,3 +108,20 @@ def test_a_bad_model_is_named(mine, function, message):
 def test_convolutions_need_images():
     with pytest.raises(InputError, match="needs images"):
         keras_models.convolutional((36,), 6)
+
+
+@pytest.mark.parametrize("form", ["npz", "npy", "folder"])
+@pytest.mark.parametrize("shape", [(9, 12), (9, 12, 3)])
+def test_images_of_one_s_own_keep_their_shape(tmp_path, form, shape):
+    pixels = np.random.default_rng(0).integers(256, size=(40, *shape), dtype=np.uint8)
+    labels = np.array(["cat", "dog"] * 20)
+    np.savez(tmp_path / "x.npz", x=pixels, y=labels)
+    np.save(tmp_path / "x.npy", pixels)
+    np.save(tmp_path / "y.npy", labels)
+    for number, (image, label) in enumerate(zip(pixels, labels, strict=True)):
+        (tmp_path / "x.folder" / label).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(tmp_path / "x.folder" / label / f"{number}.png")
+    data = as_dataset({"file": tmp_path / f"x.{form}", "seed": 0}, 0.2)
+    assert data.row_shape == (*shape, 1)[:3]
+    first = data.scaled(data.train[0]).reshape(shape)
+    assert max(np.corrcoef(first.ravel(), each.ravel())[0, 1] for each in pixels) > 0.999
