@@ -8,23 +8,30 @@ import sys
 import tempfile
 from pathlib import Path
 
-import features
+import audits
+import formats
+import measures
 import pipeline
+import screens
 
 SUITES = {
     suite.__name__: suite
     for suite in (
         pipeline.training,
         pipeline.demo,
-        features.kardis,
-        features.silhouette,
-        features.audit,
-        features.designs,
-        features.reading,
-        features.screen,
-        features.tables,
-        features.groups,
-        features.scaling,
+        pipeline.models,
+        measures.kardis,
+        measures.silhouette,
+        audits.audit,
+        audits.designs,
+        audits.results,
+        formats.reading,
+        screens.screen,
+        screens.tables,
+        screens.groups,
+        screens.awkward,
+        screens.embed,
+        screens.scaling,
     )
 }
 

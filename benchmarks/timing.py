@@ -40,6 +40,12 @@ class Row:
     note: str = ""
 
 
+def flags(options):
+    """The library's arguments as the command's options."""
+    lists = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
+    return [f"--{name.replace('_', '-')}={each}" for name in lists for each in lists[name]]
+
+
 def command(*arguments, cwd=None, repeats=1):
     """The median of `repeats` runs, start-up included."""
     times = []
