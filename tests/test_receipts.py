@@ -115,7 +115,7 @@ def test_what_leaves_the_config_leaves_the_results(project):
     left = {p.relative_to(results).as_posix() for p in results.rglob("*") if p.is_file()}
     assert [name for name in left if slug(DATASET) in name] == [f"figures/{slug(DATASET)}/mine.png"]
     assert {name for name in left if "kardis/" in name} == {
-        f"figures/kardis/{name}" for name in ("own.pdf", "other.pdf", "other.png")
+        f"figures/kardis/{name}" for name in ("own.pdf", "other.pdf", "other.png", "other.svg")
     }
     assert "figures/correlations.png" not in left
     assert not (project.folder / MODELS).parent.exists()

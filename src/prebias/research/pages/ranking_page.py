@@ -22,7 +22,7 @@ def _span(values: pd.Series, digits: int = 2) -> str:
 def _of_forecast(table: pd.DataFrame, score: str) -> str:
     rows = table[(table["measure"] == "forecast") & (table["score"] == score)]
     return (
-        f"For {SCORES[score].lower()}, the forecast gives r = {_span(rows['pearson'])}, ranks "
+        f"For the {SCORES[score].lower()}, the forecast gives r = {_span(rows['pearson'])}, ranks "
         f"first in {(rows['rank'] == 1).sum()} of {counted(len(rows), 'case')}, and is off by "
         f"{_span(100 * rows['error'], 1)} points on average."
     )
@@ -36,16 +36,17 @@ def _of_proportionality(table: pd.DataFrame) -> str:
     phrases = []
     for name in (*PROPORTIONALITY, "rarity"):
         rows = table[table["measure"] == name]
-        phrases.append(f"{MEASURES[name].lower()} {_span(rows['pearson'])}")
+        phrases.append(f"{MEASURES[name]}: {_span(rows['pearson'])}.")
 
     def wins(name: str, other: str) -> str:
         beaten = table[table["measure"] == name]["beats"]
-        return f"{sum(other in each.split() for each in beaten)} of {len(beaten)}"
+        count = sum(other in each.split() for each in beaten)
+        return f"{count} of {counted(len(beaten), 'case')}"
 
     return (
-        f"Against balanced accuracy, r is: {'; '.join(phrases)}. Beyond the noise, entropy beats "
-        f"alpha diversity in {wins('entropy', 'alpha')} cases, and rarity beats entropy in "
-        f"{wins('rarity', 'entropy')}."
+        f"The measures of balance have these r with the balanced accuracy. {' '.join(phrases)} "
+        f"Beyond the noise, entropy beats alpha diversity in {wins('entropy', 'alpha')}, "
+        f"and rarity beats entropy in {wins('rarity', 'entropy')}."
     )
 
 
@@ -94,5 +95,5 @@ def ranking_blocks(results: Results, folder: str = "") -> Iterator[Block]:
     yield Picture(f"{folder}figures/forecasts.png", "A point is a model. The line marks equality.")
     for dataset, table in tables.items():
         for score, label in SCORES.items():
-            yield Heading(f"{results.titles[dataset]}: predicting {label.lower()}", 3)
+            yield Heading(f"{results.titles[dataset]}: predicting the {label.lower()}", 3)
             yield _table(table[table["score"] == score])
