@@ -50,7 +50,7 @@ def test_the_claims_and_summaries_follow_from_the_committed_tables(name, tmp_pat
     derived = derived_tables(results.config, results.tables)
     assert len(derived["claims.csv"]) >= 35 or not results.studies
     for path, rows in derived.items():
-        write_csv(tmp_path / "table.csv", rows)
+        write_csv(tmp_path / "table.csv", rows, columns=list(results.tables[path]))
         again = read_csv(tmp_path / "table.csv")
         pd.testing.assert_frame_equal(again, results.tables[path], atol=2e-4, rtol=0, obj=path)
 
