@@ -18,9 +18,11 @@ from prebias.research.pages.results import Results, Study
 from prebias.research.pipeline.fingerprints import slug
 from prebias.research.replication.verdict import NOT_JUDGED
 from prebias.research.study.experiment import PROPORTIONALITY, SEPARABILITY
+from prebias.research.study.ranking import DIRECTIONS
 
 _SHOWN = [*PROPORTIONALITY, *SEPARABILITY]
-_FALLING = ("alpha", "norm")  # They fall as data gets more even, so r is flipped to share an axis.
+# These fall as data gets more even, so their r is flipped to share an axis.
+_FALLING = [name for name, sign in DIRECTIONS.items() if sign < 0]
 
 
 def _correlations_of(axes: Any, study: Study, claims: pd.DataFrame) -> None:

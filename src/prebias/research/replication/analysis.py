@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from prebias.files import read_csv, read_json, write_csv, write_json
 from prebias.research.pipeline.fingerprints import installed, slug
@@ -37,8 +38,10 @@ def _work_exponent(tables: Tables) -> float:
     return slope
 
 
-def _of_pairs(folder: str, study: Config, measured: Tables) -> dict[str, list[dict]]:
-    table, size = paired_models(folder, study, measured), study["training_size"]
+def _of_pairs(
+    table: pd.DataFrame, folder: str, study: Config, measured: Tables
+) -> dict[str, list[dict]]:
+    size = study["training_size"]
     derived = {
         f"{folder}/correlations.csv": list(correlation_rows(table, size)),
         f"{folder}/splits.csv": list(split_rows(table, size)),
@@ -57,7 +60,7 @@ def derived_tables(config: Config, measured: Tables) -> dict[str, list[dict]]:
         folder = f"study/{slug(name)}"
         if paired_splits(study["splits"]):
             models[name] = paired_models(folder, study, measured)
-            derived |= _of_pairs(folder, study, measured)
+            derived |= _of_pairs(models[name], folder, study, measured)
         if drawn := drawn_splits(study["splits"]):
             table = only_splits(measured[f"{folder}/models.csv"], drawn)
             derived[f"{folder}/ranking.csv"] = list(ranking_rows(table))

@@ -34,7 +34,8 @@ def finding_rows(tables: Tables, study: Study) -> Iterator[dict[str, Any]]:
     """A row for each model. Splits that fall short of the training size count only if needed."""
     main = tables[MAIN]
     splits = dict(zip(main["share"], main["split"], strict=True))
-    full = [share for share in splits if share not in short_shares(main, study["training_size"])]
+    short = short_shares(main, study["training_size"])
+    full = [share for share in splits if share not in short]
     shares = full if len(full) > 1 else list(splits)
     even, uneven = max(shares), min(shares)
     for name, table in tables.items():
