@@ -63,6 +63,16 @@ def test_formats(table, tmp_path, name):
     assert screen(path, "y") == screen(table, "y")
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("labels", [{0: "no", 1: "yes"}, {1: "yes"}])
+def test_stata_labels_whole_or_in_part(table, tmp_path, labels):
+    table.to_stata(path := tmp_path / "t.dta", version=118, value_labels={"y": labels})
+    assert audit(path, **GY) == audit(pd.read_stata(path), **GY)
+    table[:0].to_stata(path, version=118)
+    with pytest.raises(InputError, match="no rows"):
+        audit(path, **GY)
+
+
 @pytest.mark.parametrize("unknown", ["NaN", '"n/a"', "null"])
 def test_json_lines_as_python_writes_them(tmp_path, unknown):
     lines = [f'{{"p": {{"g": "{g}"}}, "y": {y}}}' for g in "ab" for y in (0, 1, 1, unknown)]

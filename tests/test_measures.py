@@ -10,7 +10,7 @@ from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from prebias.measures import separability
-from prebias.measures.forecast import forecast, pair_forecasts
+from prebias.measures.forecast import Effort, forecast, pair_forecasts
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.proportionality import proportionality
 
@@ -103,6 +103,14 @@ def test_forecast_nears_the_bayes_recall_of_two_gaussians(few):
     assert result.confusion(rebalanced=True).diagonal() == pytest.approx(
         [stats.norm.cdf(1)] * 2, abs=0.04
     )
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2, 50])
+def test_skipping_settled_rows_hardly_moves_the_forecast(gap):
+    """With no gap no row is settled, and with the widest all are."""
+    features, labels = blobs(0, [900, 300], gap=gap)
+    full, quick = (forecast(features, labels, 1000, effort=Effort(settled=s)) for s in (None, 8))
+    assert quick.confusion() == pytest.approx(full.confusion(), abs=0.002)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(40, 90), (400, 300)])

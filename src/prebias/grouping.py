@@ -81,6 +81,8 @@ def _binned(column: Column, bins: int | Sequence[float], limit: int) -> Categori
     if isinstance(bins, int):
         values, cuts = numbers[finite], np.arange(1, bins) / bins
         weights = column.rows[finite] if column.rows.max() > 1 else None  # Far quicker without.
+        if weights is None:
+            values.sort()  # Quicker than the search for quantiles in unsorted values.
         edges = np.quantile(values, cuts, method="inverted_cdf", weights=weights)
         # An edge at the top would leave its upper bin empty.
         top = values.max()

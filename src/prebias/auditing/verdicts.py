@@ -24,9 +24,14 @@ _RATIO_FLOOR = 0.001  # A gap below this does not matter, whatever its ratio.
 _STRATA_PART = 0.1  # Of alpha. The rest keeps the power of the tests over all strata.
 
 
+def gap_that_matters(min_gap: float | None) -> float:
+    """In points."""
+    return min_gap or DEFAULT_GAP
+
+
 def ratio_that_matters(min_gap: float | None) -> float:
     """Four fifths, turned over. A wider minimum gap widens it in step."""
-    return 1 + 0.25 * max((min_gap or DEFAULT_GAP) / DEFAULT_GAP, 1)
+    return 1 + 0.25 * max(gap_that_matters(min_gap) / DEFAULT_GAP, 1)
 
 
 def relative(gap: Rate | Difference) -> tuple[float, float, float]:
@@ -63,7 +68,7 @@ def _mostly_unmatched(finding: Finding) -> bool:
 
 def _verdict(finding: Finding, min_gap: float | None, alpha: float) -> str:
     significant = finding.log10_p_adjusted <= math.log10(alpha)
-    matters = (min_gap or DEFAULT_GAP) / 100
+    matters = gap_that_matters(min_gap) / 100
     if significant and (min_gap is None or widest_gap(finding) >= matters - 1e-12):
         return FLAGGED
     if any(each.flagged for each in finding.strata):

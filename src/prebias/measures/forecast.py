@@ -40,14 +40,20 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Effort:
-    """Of many rows, neighbours are sought among a `pool` in which small classes stay whole."""
+    """Of many rows, neighbours are sought among a `pool` in which small classes stay whole.
+
+    None are sought for a row that the linear model already gets right by log-odds of `settled`
+    or more. They would nearly always agree.
+    """
 
     neighbours: int = 48
     random_features: int = 512
     pool: int | None = None
+    settled: float | None = None
 
 
 FULL = Effort()
+_FOR_PAIRS = Effort(settled=8)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
@@ -59,7 +65,8 @@ def _random_features(points: np.ndarray, count: int) -> np.ndarray:
     rng = generator("features")
     directions = rng.standard_normal((points.shape[1], count), np.float32)
     radius = np.sqrt(max(points.var(axis=0).sum(), 1e-30))
-    features = points @ (directions / radius) + rng.standard_normal(count, np.float32) / 2
+    features = points @ (directions / radius)
+    features += rng.standard_normal(count, np.float32) / 2
     np.maximum(features, 0, out=features)
     features -= features.mean(axis=0)
     return features
@@ -149,6 +156,12 @@ def blended(parts: np.ndarray, classes: np.ndarray, labels: np.ndarray, folds: F
     return Forecast(scores, classes, truth, counts)
 
 
+def _is_settled(scores: np.ndarray, labels: np.ndarray, lead: float) -> np.ndarray:
+    """Whether each row's own class is the only one within `lead` of its score."""
+    own = scores[np.arange(len(labels)), labels]
+    return np.count_nonzero(scores > own[:, None] - lead, axis=1) == 1
+
+
 def held_out_parts(
     points: np.ndarray,
     labels: np.ndarray,
@@ -176,14 +189,18 @@ def held_out_parts(
     block_sizes = np.bincount(blocks if among is None else blocks[among])
     neighbours = max(min(effort.neighbours, int(block_sizes.sum() - block_sizes.max())), 1)
 
-    def score(search: Neighbours, models: list[Discriminant], places: np.ndarray) -> int:
-        rows = probed[places]
+    def vote(search: Neighbours, rows: np.ndarray) -> np.ndarray:
         nearest = search.nearest(rows, neighbours)
         weights = np.full(nearest.shape, 1 / nearest.shape[1], np.float32)
         split = np.ptp(labels[nearest], axis=1) > 0  # Neighbours that agree need no weighing.
         weights[split] = search.weights(rows[split], nearest[split], ridge)
         votes = np.zeros((len(rows), len(counts)), np.float32)
         np.add.at(votes, (np.arange(len(rows))[:, None], labels[nearest]), weights)
+        return votes
+
+    def score(search: Neighbours | None, models: list[Discriminant], places: np.ndarray) -> int:
+        rows = probed[places]
+        votes = vote(search, rows) if search else np.eye(len(counts), dtype="f")[labels[rows]]
         straight = models[0].log_likelihoods(points[rows]) + sizes
         classes[places] = kept = candidates(straight + _VOTE_LEAD * votes, labels[rows])
         bent = models[1].log_likelihoods(bends[places])
@@ -203,6 +220,11 @@ def held_out_parts(
     places, done = folds.places(), 0
     for held, models in zip(places.values(), list(in_parallel(fit, places)), strict=True):
         search = Neighbours(points @ models[0].stretch, folds.blocks, among)
+        if effort.settled:
+            straight = models[0].log_likelihoods(points[probed[held]]) + sizes
+            is_settled = _is_settled(straight, truth[held], effort.settled)
+            done += score(None, models, held[is_settled])
+            held = held[~is_settled]
         for count in in_parallel(partial(score, search, models), search.blocks(held)):
             done += count
             if progress:
@@ -211,13 +233,19 @@ def held_out_parts(
 
 
 def forecast(
-    features: np.ndarray, labels: np.ndarray, probes: int, ridge: float | None = None
+    features: np.ndarray,
+    labels: np.ndarray,
+    probes: int,
+    ridge: float | None = None,
+    effort: Effort = FULL,
 ) -> Forecast:
     """For a network on independent rows, from up to `probes` rows of each class."""
     points = principal_components(features, COMPONENTS)
     order, probed = arrange(points, labels, probes)
     points, labels, folds = points[order], labels[order], Folds.deal(len(order), probed, FOLDS)
-    return blended(*held_out_parts(points, labels, folds, ridge=ridge), labels, folds)
+    return blended(
+        *held_out_parts(points, labels, folds, ridge=ridge, effort=effort), labels, folds
+    )
 
 
 def pair_forecasts(
@@ -232,7 +260,7 @@ def pair_forecasts(
     for a, b in pairs:
         rows = np.concatenate([members[a], members[b]])
         result = forecast(
-            points[rows], (labels[rows] == b).astype(np.intp), _PAIR_PROBES, ridge=_RIDGE
+            points[rows], (labels[rows] == b).astype(np.intp), _PAIR_PROBES, _RIDGE, _FOR_PAIRS
         )
         chances = softmax(result.scores - np.log(result.counts))
         forecasts.append(float(np.mean([chances[result.labels == c, c].mean() for c in (0, 1)])))

@@ -67,7 +67,8 @@ class Neighbours:
         minima = ranks.reshape(len(rows), _BUCKET, buckets).min(axis=1)
         best = np.argpartition(minima, count)[:, None, :count]
         candidates = (best + buckets * np.arange(_BUCKET)[:, None]).reshape(len(rows), -1)
-        chosen = np.argpartition(np.take_along_axis(ranks, candidates, 1), count)[:, :count]
+        row_starts = len(self.pool) * np.arange(len(rows))[:, None]
+        chosen = np.argpartition(ranks.take(row_starts + candidates), count)[:, :count]
         return self.among[np.take_along_axis(candidates, chosen, 1)]
 
     def weights(self, rows: np.ndarray, nearest: np.ndarray, ridge: float) -> np.ndarray:

@@ -17,6 +17,7 @@ from prebias.reading.arrow import ends, from_texts, matches, picked, to_floats
 # It keeps "1.125" from being parsed by the text's decimal mark, and is trimmed like a space.
 WAS_NUMBER = "\x1f"
 _LONGEST_WORD = 100
+_NUMBERS = (float, int, Real)  # `Real` covers the first two, but is far slower to check.
 _WIDER = {pa.null(): pa.string(), pa.string_view(): pa.string(), pa.float16(): pa.float32()}
 
 
@@ -88,7 +89,7 @@ def written(values: Iterable[Any]) -> pa.Array:
     """Python values of any mix of types, as text. None is empty."""
 
     def text(value: Any) -> str:
-        if isinstance(value, str | bool) or not isinstance(value, Real):
+        if isinstance(value, (str, bool)) or not isinstance(value, _NUMBERS):
             return "" if value is None else str(value)
         return str(value).removesuffix(".0") + WAS_NUMBER
 

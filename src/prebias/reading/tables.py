@@ -16,7 +16,8 @@ from typing import Any
 import pyarrow as pa
 
 from prebias.errors import InputError, option
-from prebias.reading.arff import read_arff
+from prebias.reading.arff import arff_column, read_arff
+from prebias.reading.arrow import from_texts
 from prebias.reading.cells import Cells, as_arrow, written
 from prebias.reading.content import OPENERS, Content, count_lines
 from prebias.reading.delimited import Delimited
@@ -166,14 +167,33 @@ def _json_lines(path: Path, _: Sequence[str], reading: Reading) -> Table:
 
 def _arff(path: Path, _: Sequence[str], reading: Reading) -> Table:
     names, nominal, rows = read_arff(Content(path).read().decode(reading.encoding))
-    table = _in_memory(names, lambda index: written(row[index] for row in rows), len(rows))
+    table = _in_memory(names, lambda index: from_texts(arff_column(rows, index)), len(rows))
     return replace(table, categories=nominal)
 
 
 def _stata(path: Path, *_: Any) -> Table:
+    """Decoding text takes most of the time, so only the columns that are asked for are read."""
     import pandas as pd
 
-    return _frame(pd.read_stata(pa.BufferReader(Content(path).read())))
+    content = Content(path).read()
+
+    def read(**part: Any) -> Table:
+        with pd.read_stata(pa.BufferReader(content), iterator=True) as file:
+            return _frame(file.read(**part))
+
+    def columns(indices: Sequence[int]) -> Table:
+        return read(columns=[first_row.names[index] for index in indices])
+
+    try:
+        first_row = read(nrows=1)
+    except StopIteration:
+        raise InputError(f"There are no rows in {path}.") from None
+    return Table(
+        first_row.names,
+        lambda indices: columns(indices).batches(range(len(indices))),
+        count_lines=lambda: columns([0]).rows,
+        categories=first_row.categories,
+    )
 
 
 def _reader(path: Path) -> tuple[Callable[..., Table], tuple[str, ...]]:

@@ -14,7 +14,7 @@ from prebias.auditing.findings import (
 )
 from prebias.auditing.groups import FAILS
 from prebias.auditing.measures import LOW
-from prebias.auditing.verdicts import DEFAULT_GAP, possible_size, ratio_that_matters, sure_size
+from prebias.auditing.verdicts import gap_that_matters, possible_size, ratio_that_matters, sure_size
 from prebias.errors import series
 from prebias.report import audit_words as words
 from prebias.report.content import Text
@@ -71,7 +71,7 @@ def _gap_sentence(audit: AuditFields, finding: Finding, gap: words.Gap) -> str:
 
 
 def _what_matters(audit: AuditFields) -> str:
-    gap = audit.min_gap or DEFAULT_GAP
+    gap = gap_that_matters(audit.min_gap)
     return f"{gap:g}%" if audit.is_numeric else f"{gap:g} point{'' if gap == 1 else 's'}"
 
 
@@ -126,7 +126,7 @@ def _doubt(audit: AuditFields, finding: Finding) -> str:
     """Why a finding is not decided."""
     if finding.log10_p <= math.log10(audit.alpha) < finding.log10_p_adjusted:
         return f"among {audit.tests:,} tests that may be chance, but it may also be real"
-    matters = (audit.min_gap or DEFAULT_GAP) / 100
+    matters = gap_that_matters(audit.min_gap) / 100
     what = f"a rate {ratio_that_matters(audit.min_gap):g} times another"
     if wide := [each for each in finding.judged if possible_size(each) > matters]:
         what = f"a gap of {_what_matters(audit)}"

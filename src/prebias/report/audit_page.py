@@ -8,7 +8,7 @@ from prebias.auditing.effects import Difference
 from prebias.auditing.findings import AuditFields, Finding
 from prebias.auditing.groups import STANDARD_ROWS, STANDARD_SHARE
 from prebias.auditing.measures import LOW
-from prebias.auditing.verdicts import DEFAULT_GAP, ratio_that_matters
+from prebias.auditing.verdicts import gap_that_matters, ratio_that_matters
 from prebias.grouping import labelled
 from prebias.report import account
 from prebias.report import audit_summary as summary
@@ -122,7 +122,7 @@ def _record(audit: AuditFields) -> Iterator[Block]:
 
 
 def _notes(audit: AuditFields) -> Iterator[Block]:
-    gap = f"{audit.min_gap or DEFAULT_GAP:g}"
+    gap = f"{gap_that_matters(audit.min_gap):g}"
     ruled_out = f"{gap} points, and a rate {ratio_that_matters(audit.min_gap):g} times the other"
     if audit.is_numeric:
         ruled_out = f"{gap}% in the mean, the median and both tails"

@@ -21,6 +21,12 @@ def _is_empty(features: Features) -> bool:
     return not features.names and features.wide is None
 
 
+def _recall_and_gap(recalls: np.ndarray, group: int, label: int) -> tuple[float, float]:
+    """`recalls` is groups × classes, with a last row for everyone."""
+    recall, overall = float(recalls[group, label]), float(recalls[-1, label])
+    return round(recall, 4), round(recall - overall, 4)
+
+
 class ByGroup:
     """`hidden` names the group columns that are no features, so a model can only guess them."""
 
@@ -60,12 +66,6 @@ class ByGroup:
             return {}
         return fit_again(self.outlook.fitted, others, self.data.labels)
 
-    def _record(self, recalls: np.ndarray, when: str) -> None:
-        for (index, label), each in self._cells.items():
-            recall, overall = float(recalls[index, label]), float(recalls[-1, label])
-            setattr(each, f"recall_{when}", round(recall, 4))
-            setattr(each, f"gap_{when}", round(recall - overall, 4))
-
     def _add_without(self, forecasts: dict[str, Forecast]) -> None:
         """The forecast moves as those kinds of model do that were fitted again."""
         if not forecasts:
@@ -76,9 +76,9 @@ class ByGroup:
             Blend(each, weights).chances(probes.labels) / sum(weights.values())
             for each in (forecasts, blend.forecasts)
         )
-        self._record(
-            probes.means(blend.chances(probes.labels) + after - before).clip(0, 1), "without"
-        )
+        recalls = probes.means(blend.chances(probes.labels) + after - before).clip(0, 1)
+        for cell, each in self._cells.items():
+            each.recall_without, each.gap_without = _recall_and_gap(recalls, *cell)
 
     def add_selection_rates(self, favourable: int) -> float:
         """Returns everyone's."""
@@ -101,9 +101,9 @@ class ByGroup:
         weights = np.exp(sides * lifts[probes.crossing.of_row] / 2)
         found = Weighed.of(aim, weights, recalls[-1], self.outlook, labels)
         found.weighting.selection_rate_weighted = float(rates[-1])
-        self._record(recalls, "weighted")
         mean_weights = probes.means(found.weights[self.outlook.fitted.probed]).round(4)
         for (index, label), each in self._cells.items():
+            each.recall_weighted, each.gap_weighted = _recall_and_gap(recalls, index, label)
             each.weight = float(mean_weights[index, label])
             each.selection_rate_weighted = float(rates[index])
         return found

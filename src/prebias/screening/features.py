@@ -27,15 +27,19 @@ class Features:
     """Rows × columns of numbers, NaN where missing. Columns in `coded` hold category codes.
 
     `wide` is a sparse matrix of further columns that have no names, such as the words of the
-    columns in `texts`.
+    columns in `texts`. If the rows are flattened images, `image` is their shape.
     """
 
     values: np.ndarray
     names: Sequence[str]
     coded: Collection[int] = ()
-    pixels: bool = False
+    image: tuple[int, ...] = ()
     wide: Any = None
     texts: Sequence[str] = ()
+
+    @property
+    def pixels(self) -> bool:
+        return bool(self.image)
 
     def _take(self, indices: Any, axis: int) -> np.ndarray:
         """Indexing is several times slower, as is `take` across an array that lies by columns."""
@@ -197,7 +201,7 @@ def from_array(array: np.ndarray, ledger: Ledger) -> Features:
     values = values.view(np.uint8) if values.dtype == bool else values
     values = values if ledger.kept.all() else values[ledger.kept]
     names = [f"column {index + 1}" for index in range(values.shape[1])]
-    return Features(values, names, pixels=array.ndim > 2)
+    return Features(values, names, image=array.shape[1:] if array.ndim > 2 else ())
 
 
 def numbering_columns(features: Features) -> list[int]:

@@ -243,6 +243,43 @@ def _as_array(features: Any) -> Any:
         raise InputError("The rows of features differ in length.") from error
 
 
+def _is_image_folder(path: Path, labels: Any) -> bool:
+    """A folder is either that, with no labels named, or the parts of a Parquet table."""
+    if not path.is_dir():
+        return False
+    if labels is None:
+        return True
+    from prebias.reading.parquet import find_parts
+
+    if not find_parts(path):
+        raise InputError(f"{option('labels')} does not apply to a folder of images.")
+    return False
+
+
+def _refuse_table_options(what: str, choices: Choices, reading: Reading) -> None:
+    reading.allow(what, table=False)
+    if choices.unit not in (None, NO_UNIT):
+        raise InputError(f"{option('unit')} names a table's column, and {what} has none.")
+
+
+def _check_image_options(choices: Choices, reading: Reading, groups: GroupsWanted) -> None:
+    what = "a folder of images"
+    _refuse_table_options(what, choices, reading)
+    if choices.ignore or choices.keep:
+        raise InputError(f"{option('ignore')} and {option('keep')} do not apply to {what}.")
+    if groups.count:
+        raise InputError(f"{option('group')} needs a table or arrays, and not {what}.")
+
+
+def _arrays_in(path: Path, labels: Any, groups: GroupsWanted) -> Arrays:
+    is_npz = path.suffix.lower() == ".npz"
+    if isinstance(labels, str | None):
+        return (read_npz if is_npz else read_npy)(path, labels, groups.beside)
+    if is_npz:
+        raise InputError(f"With an NPZ file, {option('labels')} is the name of one of its arrays.")
+    return Arrays(load_npy(path), labels)
+
+
 def load(
     sources: Sequence[Any],
     labels: Any,
@@ -253,38 +290,20 @@ def load(
 ) -> Labelled:
     """Sources of one kind. `labels` is a name, a label for each row, or None to look for them."""
     first = sources[0]
-    path = Path(first) if isinstance(first, str | os.PathLike) else None
-    suffix, named = path.suffix.lower() if path else "", isinstance(labels, str | None)
-    if path and not path.exists():
-        raise InputError(f"{path} does not exist.")
-    if path and path.is_dir() and labels is not None:
-        from prebias.reading.parquet import find_parts
+    paths = [Path(each) for each in sources] if isinstance(first, str | os.PathLike) else []
+    if paths and not paths[0].exists():
+        raise InputError(f"{paths[0]} does not exist.")
+    if paths and _is_image_folder(paths[0], labels):
+        _check_image_options(choices, reading, groups)
+        return _from_images(paths, choices, progress)
 
-        if not find_parts(path):
-            raise InputError(f"{option('labels')} does not apply to a folder of images.")
-    is_images = path and path.is_dir() and labels is None
     is_frame = hasattr(first, "columns") or isinstance(first, Mapping)
-    if is_frame or (path and not is_images and suffix not in (".npz", ".npy")):
+    if is_frame or (paths and paths[0].suffix.lower() not in (".npz", ".npy")):
         if labels is None:
             raise InputError(f"Name the table's column of labels with {option('labels')}.")
         return _from_tables(sources, labels, choices, reading, groups)
 
-    what = "a folder of images" if is_images else "an array"
-    reading.allow(what, table=False)
-    if choices.unit not in (None, NO_UNIT):
-        raise InputError(f"{option('unit')} names a table's column, and {what} has none.")
-    if is_images:
-        if choices.ignore or choices.keep:
-            raise InputError(f"{option('ignore')} and {option('keep')} do not apply to {what}.")
-        if groups.count:
-            raise InputError(f"{option('group')} needs a table or arrays, and not {what}.")
-        return _from_images([Path(each) for each in sources], choices, progress)
-    if path and named:
-        read = read_npz if suffix == ".npz" else read_npy
-        return _from_arrays(
-            [read(Path(each), labels, groups.beside) for each in sources], choices, groups
-        )
-    if suffix == ".npz":
-        raise InputError(f"With an NPZ file, {option('labels')} is the name of one of its arrays.")
-    features = load_npy(path) if path else _as_array(first)
-    return _from_arrays([Arrays(features, labels)], choices, groups)
+    _refuse_table_options("an array", choices, reading)
+    if paths:
+        return _from_arrays([_arrays_in(path, labels, groups) for path in paths], choices, groups)
+    return _from_arrays([Arrays(_as_array(first), labels)], choices, groups)

@@ -123,6 +123,7 @@ def telling_one_class(
             guesses = _guesses(codes, labels)
             either = np.maximum(sizes, np.bincount(guesses, minlength=len(sizes)))
             told = np.bincount(labels, guesses == labels) >= _NEARLY_PURE * either
-            if (told := told & (sizes >= _AMPLE_ROWS) & (sizes < 0.9 * len(labels))).any():
+            told = told & (sizes >= _AMPLE_ROWS) & (sizes < 0.9 * len(labels))
+            if told.any():
                 found[index] = int(told.argmax())
     return found

@@ -76,13 +76,12 @@ def _enumerated(null: Null, ceiling: float) -> float | None:
     halves: list[list[int]] = [[], []]
     for category in np.argsort(-null.caps, kind="stable"):
         min(halves, key=lambda half: np.log1p(null.caps[half]).sum()).append(category)
-    if not (left := _partial_tables(null, halves[0])):
-        return None
-    if not (right := _partial_tables(null, halves[1])):
-        return None
-    (totals, weights), (other_totals, other_weights) = sorted(
-        (left, right), key=lambda half: len(half[0])
-    )
+    tables = []
+    for half in sorted(halves, key=len, reverse=True):  # The likelier to be too many comes first.
+        if not (found := _partial_tables(null, half)):
+            return None
+        tables.append(found)
+    (totals, weights), (other_totals, other_weights) = sorted(tables, key=lambda half: len(half[0]))
     keys = np.sort(totals + 1j * weights)  # Complex numbers sort by total, then by weight.
     totals = keys.real.astype(np.int64)
     starts = np.searchsorted(totals, np.arange(totals[-1] + 1))

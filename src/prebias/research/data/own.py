@@ -9,7 +9,6 @@ import numpy as np
 
 from prebias.columns.categories import find
 from prebias.errors import entered_through
-from prebias.reading.arrays import read_npy, read_npz
 from prebias.reading.options import Reading
 from prebias.report.words import printable
 from prebias.research.data.datasets import Dataset, held_out
@@ -38,17 +37,6 @@ def _load(entry: Mapping[str, Any]) -> Labelled:
     return load(paths, entry.get("label"), _choices(entry), reading)
 
 
-def _image_shape(entry: Mapping[str, Any]) -> tuple[int, ...]:
-    """The shape of an entry's images, which their features do not keep."""
-    path = Path(entry["file"])
-    if path.is_dir():
-        from prebias.reading.images import list_images, read_images
-
-        return read_images(list_images(path).paths, None).shape[1:]
-    read = read_npz if path.suffix.lower() == ".npz" else read_npy
-    return read(path, entry.get("label")).features.shape[1:]
-
-
 @entered_through("config")
 def count_classes(entry: Mapping[str, Any]) -> int:
     """How many classes a config entry has. Images are not opened for it."""
@@ -75,8 +63,7 @@ def as_dataset(entry: Mapping[str, Any], share: float) -> Dataset:
     for name in map(str, entry.get("classes", [])):  # The config's 1.0 is the table's 1.
         if (index := find(name, data.classes)) is not None:
             classes[index] = name
-    shape = _image_shape(entry) if data.features.pixels else ()
     # With a pixel ignored, or missing somewhere, the rows no longer have the images' shape.
-    image = shape if np.prod(shape) == rows.shape[1] else ()
+    image = data.features.image if np.prod(data.features.image) == rows.shape[1] else ()
     parts = rows[~test], data.labels[~test], rows[test], data.labels[test]
     return Dataset(*parts, classes, image=image)
