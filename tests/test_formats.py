@@ -1,5 +1,6 @@
 """Each format gives the answer of the same data in a frame, or an error that names the cause."""
 
+import io
 import subprocess
 import sys
 import zlib
@@ -8,11 +9,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
 from prebias import InputError, audit, screen
+from prebias.reading.content import stream_csv
 from prebias.reading.images import read_images
 
 GY = {"outcome": "y", "group": "g"}
@@ -134,6 +137,28 @@ def test_a_fault_early_in_a_long_file_ends_the_command_cleanly(tmp_path):
     for _ in range(3):
         process = subprocess.run(command, capture_output=True, text=True)
         assert (process.returncode, process.stderr[:15]) == (2, "Error: Line 62 ")
+
+
+def test_arrow_holds_none_of_python_s_bytes_once_a_file_is_read():
+    """If it did, a script that ended just then would abort."""
+    held = []
+
+    class Tracked(bytes):
+        def __init__(self, _):
+            held.append(None)
+
+        def __del__(self):
+            held.pop()
+
+    class File(io.BytesIO):
+        def read(self, size=-1):
+            return Tracked(super().read(size))
+
+    for _ in range(300):
+        options = arrow_csv.ReadOptions(), {}, arrow_csv.ConvertOptions()
+        batches = stream_csv(File(b"g,y\na,1\n \nb,0\n"), *options, str.isspace)
+        assert sum(map(len, batches)) == 2
+        assert not held
 
 
 def test_line_breaks_inside_cells_are_read(table, tmp_path):

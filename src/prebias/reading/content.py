@@ -4,10 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
-import threading
+import weakref
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -80,10 +83,15 @@ def count_lines(path: Path) -> int:
 
 
 class _Loan(io.BufferedIOBase):
-    """A file in Arrow's hands. It ends once `recalled`, and says when it has been `returned`."""
+    """All that Arrow gets of Python: a file, which ends once `recalled`, and `judge`.
 
-    def __init__(self, file: Any, recalled: threading.Event, returned: threading.Event) -> None:
-        self.file, self.recalled, self.returned = file, recalled, returned
+    Something is put in `returned` once Arrow has let go of both.
+    """
+
+    def __init__(
+        self, file: Any, is_blank: Callable[[str], bool], recalled: Event, returned: SimpleQueue
+    ) -> None:
+        self.file, self.is_blank, self.recalled, self.returned = file, is_blank, recalled, returned
 
     def readable(self) -> bool:
         return True
@@ -92,18 +100,37 @@ class _Loan(io.BufferedIOBase):
         try:
             return b"" if self.recalled.is_set() else self.file.read(size)
         except Exception:
-            self.returned.set()  # Arrow reads no more, though the traceback keeps this alive.
+            self.returned.put(None)  # Arrow reads no more, though the traceback keeps this alive.
             raise
 
-    def __del__(self) -> None:
-        self.returned.set()
+    def judge(self, row: arrow_csv.InvalidRow) -> str:
+        return "skip" if self.is_blank(row.text) else "error"
 
 
-def stream_csv(file: Any, *options: Any) -> Iterator[pa.RecordBatch]:
-    """Arrow reads ahead on a thread that aborts the process if Python exits first. Wait for it."""
-    recalled, returned = threading.Event(), threading.Event()
+def stream_csv(
+    file: Any,
+    layout: arrow_csv.ReadOptions,
+    syntax: Mapping[str, Any],
+    types: arrow_csv.ConvertOptions,
+    is_blank: Callable[[str], bool],
+) -> Iterator[pa.RecordBatch]:
+    """A row with too few or too many cells is an error, unless it `is_blank`.
+
+    Arrow's threads abort the process if Python exits while they hold an object of Python's. So
+    they get copies of the file's bytes, and we wait until they have let go of the rest.
+    """
+    recalled, returned = Event(), SimpleQueue[Any]()
+    loan = _Loan(file, is_blank, recalled, returned)
+    _watch = weakref.ref(loan, returned.put)
     try:
-        yield from arrow_csv.open_csv(_Loan(file, recalled, returned), *options)
+        yield from arrow_csv.open_csv(
+            pa.input_stream(loan, buffer_size=io.DEFAULT_BUFFER_SIZE),
+            layout,
+            arrow_csv.ParseOptions(**syntax, invalid_row_handler=loan.judge),
+            types,
+        )
     finally:
+        del loan
         recalled.set()
-        returned.wait(2)
+        with suppress(Empty):
+            returned.get(timeout=2)

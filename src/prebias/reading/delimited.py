@@ -83,18 +83,17 @@ class Delimited:
             column_names=names,
             encoding=self.reading.encoding,
         )
-        syntax = arrow_csv.ParseOptions(
-            delimiter=self.separator,
-            quote_char=False if self.reading.quotes == "text" else '"',
-            newlines_in_values=True,
-            invalid_row_handler=lambda row: "skip" if self._is_blank(row.text) else "error",
-        )
+        syntax = {
+            "delimiter": self.separator,
+            "quote_char": False if self.reading.quotes == "text" else '"',
+            "newlines_in_values": True,
+        }
         as_text = arrow_csv.ConvertOptions(
             include_columns=kept, column_types=dict.fromkeys(kept, pa.string())
         )
         rows = 0
         try:
-            for batch in stream_csv(source, layout, syntax, as_text):
+            for batch in stream_csv(source, layout, syntax, as_text, self._is_blank):
                 rows += len(batch)
                 yield batch.columns
         except pa.ArrowInvalid:
