@@ -1,5 +1,6 @@
 """The `prebias` command. Each subcommand imports only what it needs."""
 
+import atexit
 import csv
 import gc
 import io
@@ -353,9 +354,11 @@ def main() -> None:
     """Exit 2 for bad input, and 3 for a fault of ours: 1 and 4 are always about findings."""
     from prebias.report.words import printable
 
-    # Together a tenth of a short run: idle BLAS threads that spin, and collections during imports.
+    # Together a third of a short run: idle BLAS threads that spin, and collecting garbage during
+    # imports and at exit.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
