@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import spatial, stats
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
 from prebias.measures import separability
+from prebias.measures.fitting import tree_scores
+from prebias.measures.folds import Folds
 from prebias.measures.forecast import Effort, forecast, pair_forecasts
 from prebias.measures.neighbours import Neighbours, principal_components
 from prebias.measures.proportionality import proportionality
@@ -111,6 +114,17 @@ def test_skipping_settled_rows_hardly_moves_the_forecast(gap):
     features, labels = blobs(0, [900, 300], gap=gap)
     full, quick = (forecast(features, labels, 1000, effort=Effort(settled=s)) for s in (None, 8))
     assert quick.confusion() == pytest.approx(full.confusion(), abs=0.002)
+
+
+def test_trees_on_a_large_table_agree_with_stock_boosting():
+    """Its rows are sampled and its numbers binned, yet a rare value of a few stays apart."""
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.lognormal(size=60_000), rng.random(60_000) < 0.004])
+    labels = ((np.log(values[:, 0]) + rng.normal(0, 0.5, 60_000) > 1) | (values[:, 1] == 1)) * 1
+    scores = tree_scores(values, [], labels, Folds.deal(60_000, np.arange(5000), 4))
+    stock = HistGradientBoostingClassifier(random_state=0).fit(values[5000:], labels[5000:])
+    assert np.mean(scores.argmax(axis=1) == stock.predict(values[:5000])) > 0.985
+    assert scores.argmax(axis=1)[values[:5000, 1] == 1].all()
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(40, 90), (400, 300)])

@@ -62,7 +62,8 @@ class Folds:
 
 def blocks_per_class(blocks: np.ndarray, labels: np.ndarray) -> np.ndarray:
     classes = int(labels.max()) + 1
-    return np.bincount(np.unique(blocks * classes + labels) % classes, minlength=classes)
+    pairs = np.unique_counts(blocks * classes + labels).values  # It sorts. `unique` hashes, slowly.
+    return np.bincount(pairs % classes, minlength=classes)
 
 
 def joined(rows: int, *links: tuple[np.ndarray, np.ndarray]) -> np.ndarray | None:
