@@ -77,6 +77,8 @@ def training(folder, mirror):
     redraw = snakemake(folder, "--forcerun", "draw_study", "draw_summary", config=config)
     yield Row("Draw figures and report", "Snakemake", size, redraw)
     yield Row("Dry run", "Snakemake", size, snakemake(folder, "--dry-run", "-F", config=config))
+    config["study"]["splits"].append("20/80")
+    yield Row("Add a split", "Snakemake", f"{size}, 360 models", snakemake(folder, config=config))
 
 
 def models(folder, mirror):

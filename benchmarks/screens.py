@@ -167,13 +167,12 @@ def awkward(folder, _):
     for rows in (2000, 100_000):
         labels = rng.integers(10, size=rows)
         words = (rng.zipf(1.2, (rows, 40)) + 50 * labels[:, None] * (np.arange(40) < 4)) % 50_000
-        matrix = sparse.csr_array(
-            (np.ones(words.size), (np.arange(rows).repeat(40), words.ravel()))
-        )
+        places = np.array([np.arange(rows).repeat(40), words.ravel()], np.int32)
+        matrix = sparse.csr_array((np.ones(words.size), tuple(places)))
         ours = call(partial(prebias.screen, matrix, labels), 2)
-        theirs = call(partial(stock.logistic, matrix, labels))
-        size = f"{rows:,} × 50,000"
-        yield Row("Screen: sparse", "library", size, ours, "five folds of logistic", theirs)
+        theirs = call(partial(stock.margins, matrix, labels))
+        size, baseline = f"{rows:,} × 50,000", "five folds of TF-IDF, `LinearSVC`"
+        yield Row("Screen: sparse", "library", size, ours, baseline, theirs)
 
 
 def embed(folder, mirror):

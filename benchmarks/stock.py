@@ -215,6 +215,16 @@ def logistic(features, labels):
     return cross_val_predict(LogisticRegression(), features, labels)
 
 
+def margins(counts, labels):
+    """Five folds of a linear support vector machine, the quick choice for sparse counts."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    return cross_val_predict(make_pipeline(TfidfTransformer(), LinearSVC()), counts, labels)
+
+
 def sentences(path):
     """A pretrained model's mean token, in batches of 32, and five folds of logistic regression."""
     import pandas as pd
