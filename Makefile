@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(PYTHON_VERSION) || echo python3)
 CORES ?= all
 SNAKEMAKE = .venv/bin/python -m snakemake --cores $(CORES)
 DRAWING = draw_study draw_summary write_report
@@ -38,12 +39,14 @@ benchmark: .venv/ready
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra pipeline --extra dev --universal --python-version 3.11 \
-		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
+	uv pip compile pyproject.toml --extra pipeline --extra dev --universal --upgrade \
+		--python-version $(PYTHON_VERSION) --no-header --no-annotate --output-file requirements.lock
 
-.venv/ready: requirements.lock pyproject.toml
+.venv/pyvenv.cfg: .python-version
 	@$(PYTHON) workflow/check_python.py
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
+
+.venv/ready: .venv/pyvenv.cfg requirements.lock pyproject.toml
 	.venv/bin/python -m pip install --quiet --no-deps --requirement requirements.lock
 	.venv/bin/python -m pip install --quiet --no-deps --editable .
 	touch $@

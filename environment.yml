@@ -1,7 +1,7 @@
 name: prebias
 channels: [conda-forge]
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
   - pip:  # conda-forge has no Snakemake.
       - --requirement requirements.lock

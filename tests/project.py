@@ -33,7 +33,13 @@ class Project:
         project = cls(parent / "café au lait")
         for part in ("config", "profiles", "src", "workflow"):
             shutil.copytree(ROOT / part, project.folder / part)
-        for part in ("Snakefile", "Makefile", "pyproject.toml", "requirements.lock"):
+        for part in (
+            "Snakefile",
+            "Makefile",
+            "pyproject.toml",
+            "requirements.lock",
+            ".python-version",
+        ):
             shutil.copy2(ROOT / part, project.folder)
         (project.folder / ".venv").symlink_to(sys.prefix)
         rng = np.random.default_rng(0)

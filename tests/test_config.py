@@ -222,10 +222,10 @@ def test_nested_values_from_the_command_line_get_their_types():
 @pytest.mark.parametrize(
     ("version", "system", "machine", "message"),
     [
-        ((3, 10), "Linux", "x86_64", "3.11 to 3.14, and this is 3.10"),
-        ((3, 15), "Darwin", "arm64", "make PYTHON=python3.12"),
-        ((3, 12), "Darwin", "x86_64", "Apple silicon"),
-        ((3, 14), "Linux", "aarch64", None),
+        ("3.13", "Linux", "x86_64", "needs Python 3.14"),
+        ("3.15", "Darwin", "arm64", "this is 3.15. Name another"),
+        ("3.14", "Darwin", "x86_64", "Apple silicon"),
+        ("3.14", "Linux", "aarch64", None),
     ],
 )
 def test_set_up_names_what_will_work(version, system, machine, message):

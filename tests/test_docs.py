@@ -35,7 +35,7 @@ def is_printed(line, output):
     parts = NUMBER.split(" ".join(line.split()))
     pattern = NUMBER.pattern.join(map(re.escape, parts[::2]))
     places = re.finditer(pattern, " ".join(output.split()))
-    return any(all(map(is_close, parts[1::2], place.groups())) for place in places)
+    return any(all(map(is_close, parts[1::2], place.groups(), strict=True)) for place in places)
 
 
 class Reader:

@@ -21,7 +21,7 @@ def by_enumeration(counts, reference):
     pooled = np.add(counts, reference).tolist()
 
     def ways(table):
-        return math.prod(map(math.comb, pooled, table))
+        return math.prod(map(math.comb, pooled, table, strict=True))
 
     tables = [t for t in product(*(range(c + 1) for c in pooled)) if sum(t) == sum(counts)]
     extreme = sum(ways(table) for table in tables if ways(table) <= ways(counts))

@@ -2,12 +2,13 @@
 
 import platform
 import sys
+from pathlib import Path
 
-OLDEST, NEWEST = (3, 11), (3, 14)
+WANTED = (Path(__file__).parents[1] / ".python-version").read_text().strip()
 MACHINES = (("Linux", "x86_64"), ("Linux", "aarch64"), ("Darwin", "arm64"))
 
 
-def fault(version: tuple, system: str, machine: str) -> str:
+def fault(version: str, system: str, machine: str) -> str:
     if (system, machine) not in MACHINES:
         return (
             f"The pipeline cannot run on {system} on {machine}. It needs Linux on x86-64 or Arm "
@@ -15,14 +16,15 @@ def fault(version: tuple, system: str, machine: str) -> str:
             "TensorFlow has no build for Intel Macs. `pip install .` gives `prebias audit` and "
             "`prebias screen`, which do not need TensorFlow."
         )
-    if not OLDEST <= version <= NEWEST:
-        oldest, newest, found = (".".join(map(str, each)) for each in (OLDEST, NEWEST, version))
+    if version != WANTED:
         return (
-            f"The pipeline needs Python {oldest} to {newest}, and this is {found}. Name another, "
-            "as in `make PYTHON=python3.12 demo`, or run `conda env create -f environment.yml`."
+            f"The pipeline needs Python {WANTED}, the newest that TensorFlow has a build for, and "
+            f"this is {version}. Name another, as in `make PYTHON=/opt/bin/python{WANTED} demo`, "
+            "or run `conda env create -f environment.yml`."
         )
     return ""
 
 
 if __name__ == "__main__":
-    sys.exit(fault(sys.version_info[:2], platform.system(), platform.machine()) or 0)
+    found = f"{sys.version_info.major}.{sys.version_info.minor}"
+    sys.exit(fault(found, platform.system(), platform.machine()) or 0)

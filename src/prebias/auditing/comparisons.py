@@ -35,12 +35,12 @@ class Comparison:
         """The strata that hold both groups."""
         return np.asarray(self.counts.any(axis=1) & self.reference_counts.any(axis=1))
 
-    def inside(self, stratum: str, counts: np.ndarray, reference: np.ndarray) -> "Comparison":
+    def inside(self, stratum: str, counts: np.ndarray, reference: np.ndarray) -> Comparison:
         return replace(
             self, counts=counts[None], reference_counts=reference[None], strata=(), stratum=stratum
         )
 
-    def by_stratum(self) -> list["Comparison"]:
+    def by_stratum(self) -> list[Comparison]:
         return [
             self.inside(self.strata[index], self.counts[index], self.reference_counts[index])
             for index in (np.flatnonzero(self.shared).tolist() if self.strata else [])

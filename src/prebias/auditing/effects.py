@@ -103,7 +103,7 @@ def rate(outcome: str, own: Sequence[float], other: Sequence[float]) -> Rate:
 
 
 def rates(outcomes: Sequence[str], own: Limits, other: Limits) -> list[Rate]:
-    return [*map(rate, outcomes, own, other)]
+    return [*map(rate, outcomes, own, other, strict=True)]
 
 
 def shares_of(counts: np.ndarray) -> np.ndarray:

@@ -68,10 +68,10 @@ class Finding:
     gaps_within: dict[str, float] | None = None
     gaps_within_low: dict[str, float] | None = None
     gaps_within_high: dict[str, float] | None = None
-    strata: list["Finding"] = field(default_factory=list)
+    strata: list[Finding] = field(default_factory=list)
 
     @classmethod
-    def of(cls, comparison: Comparison, rates: list[Rate], p: PValue) -> "Finding":
+    def of(cls, comparison: Comparison, rates: list[Rate], p: PValue) -> Finding:
         own, other = (
             dict(zip(comparison.outcomes, table.sum(axis=0).tolist(), strict=True))
             for table in (comparison.counts, comparison.reference_counts)

@@ -35,7 +35,7 @@ def _add_impact(groups: list[Group], estimates: Estimates, favourable: int, alph
     standard = int(np.lexsort((-sizes, -shares, ~large))[0])
     groups[standard].sets_standard = True
     # The best of several groups is partly the luckiest, so the intervals allow for the choice.
-    limits = effects.limits(shares, rows, alpha / max(large.sum() - 1, 1))
+    limits = effects.limits(shares, rows, alpha / max(int(large.sum()) - 1, 1))
     for group, own in zip(groups, limits, strict=True):
         rate = effects.rate("", own, limits[standard])
         group.favourable_share, group.impact_ratio = rate.share, rate.ratio

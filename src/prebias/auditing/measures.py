@@ -58,9 +58,9 @@ class Measures:
         return effects.rounded(shares.round(12)), effects.rounded(rows)
 
     def limits(self, contrast: Contrast, alpha: float) -> list[effects.Limits]:
-        """Both groups' shares, with their intervals."""
+        """Both groups' shares of each outcome, with their intervals."""
         shares, rows = self.by_outcome(contrast.shares, contrast.rows_for_intervals(alpha))
-        return effects.limits(shares, rows, alpha)
+        return [lines[: len(self.outcomes)] for lines in effects.limits(shares, rows, alpha)]
 
     def log10_p(self, contrast: Contrast, alpha: float) -> float:
         count = self._categories

@@ -53,7 +53,7 @@ def labels_to_change(
 
     def after(moves: int) -> np.ndarray:
         each = largest_remainder((room * (moves / max(most, 1))).tolist(), moves)
-        return np.array(list(map(relabelled, counts, shares, each)))
+        return np.array(list(map(relabelled, counts, shares, each, strict=True)))
 
     def far_enough(moves: int) -> bool:
         table = after(moves)

@@ -71,7 +71,7 @@ class Watch:
         if not (kept := self.kept.get(index)):
             return False
         rows = np.bincount(encode(*kept).codes)
-        return len(rows) >= _NUMBERED_UNITS and rows @ rows < _LEAST_REPEATS * rows.sum()
+        return bool(len(rows) >= _NUMBERED_UNITS and rows @ rows < _LEAST_REPEATS * rows.sum())
 
 
 def _unit_codes(cells: Cells) -> tuple[np.ndarray, np.ndarray]:

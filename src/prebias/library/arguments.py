@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from prebias.reading.options import Reading
 if TYPE_CHECKING:
     import pandas as pd
 
-TableLike: TypeAlias = "pd.DataFrame | Mapping[Any, Any] | str | os.PathLike[str]"
-Name: TypeAlias = str | int | np.integer
-Names: TypeAlias = Name | Iterable[Name] | None
-Value: TypeAlias = str | float | np.generic
-Values: TypeAlias = Value | Iterable[Value] | None
+type TableLike = pd.DataFrame | Mapping[Any, Any] | str | os.PathLike[str]
+type Name = str | int | np.integer
+type Names = Name | Iterable[Name] | None
+type Value = str | float | np.generic
+type Values = Value | Iterable[Value] | None
 _MOST_NAMES = 10
 
 

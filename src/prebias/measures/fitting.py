@@ -47,12 +47,11 @@ def _cross_fitted(
     folds: Folds,
     rows: np.ndarray,
     most: int,
-    prepare: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
+    prepare: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
     """`rows` × classes of scores, each from a model that was fitted on the other folds.
 
-    `prepare` gets the values of the training rows and then of the held ones, and the labels of the
-    training rows. It gives the values to use in their place.
+    `prepare` gives the values to use in their place, as the training rows alone decide.
     """
     scores = np.full((len(rows), labels.max() + 1), _UNSEEN, np.float32)
     for fold in np.unique(folds.of_row[rows]):
@@ -60,11 +59,9 @@ def _cross_fitted(
         places, known = np.flatnonzero(folds.of_row[rows] == fold), np.unique(labels[training])
         found = np.zeros((len(places), len(known)))
         if len(known) > 1:
-            both = values[np.concatenate([training, rows[places]])]
-            both = prepare(both, labels[training]) if prepare else both
-            learnt, held = both[: len(training)], both[len(training) :]
-            fitted = clone(model).fit(learnt, labels[training], sample_weight=weights)
-            found = fitted.decision_function(held)
+            chosen = prepare(training) if prepare else values
+            fitted = clone(model).fit(chosen[training], labels[training], sample_weight=weights)
+            found = fitted.decision_function(chosen[rows[places]])
         scores[np.ix_(places, known)] = found if found.ndim == 2 else np.c_[-found, found] / 2
     return scores
 
@@ -75,24 +72,13 @@ def _missing_lowest(values: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(values), values, 2 * lowest - 1)
 
 
-def _by_class_share(column: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each row's category as the second class's share in it, among the first rows, which have
-    `labels`. Average rows steady a rare one."""
+def _by_class_share(column: np.ndarray, labels: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Each row's category as the second class's share in it. Average rows steady a rare one."""
     codes = column.astype(np.intp) + 1
-    rows, hits = (np.bincount(codes[: len(labels)], x, codes.max() + 1) for x in (None, labels))
+    rows, hits = (
+        np.bincount(codes[training], x, codes.max() + 1) for x in (None, labels[training])
+    )
     return ((hits + _STEADYING_ROWS * hits.sum() / rows.sum()) / (rows + _STEADYING_ROWS))[codes]
-
-
-def _binned(column: np.ndarray, training: int) -> np.ndarray:
-    """Each row's bin, of as many as the trees tell apart, going by the first `training` rows.
-
-    scikit-learn would do this itself. But for weighted rows it takes longer than the trees do.
-    """
-    ordered = np.sort(column[:training])
-    if np.count_nonzero(np.diff(ordered)) <= TREE_LEVELS:
-        return column
-    edges = ordered[np.arange(1, TREE_LEVELS + 1) * training // (TREE_LEVELS + 1)]
-    return np.searchsorted(edges, column)
 
 
 def tree_scores(
@@ -105,17 +91,15 @@ def tree_scores(
     # Of two classes, categories can be put in order. That is quicker than trying sets of them.
     ordered = range(len(categories) if labels.max() == 1 else 0)
 
-    def prepare(chosen: np.ndarray, known: np.ndarray) -> np.ndarray:
+    def prepare(training: np.ndarray) -> np.ndarray:
+        chosen = values.copy() if ordered else values
         for index in ordered:
-            chosen[:, index] = _by_class_share(chosen[:, index], known)
-        if is_wide:
-            scores = relevance(chosen[: len(known), len(categories) :], known)
-            best = len(categories) + np.argsort(-scores)[:MOST_COLUMNS]
-            chosen = chosen[:, [*range(len(categories)), *best]]
-        if len(labels) > _TREE_ROWS:
-            for index in range(len(categories), chosen.shape[1]):
-                chosen[:, index] = _binned(chosen[:, index], len(known))
-        return chosen
+            chosen[:, index] = _by_class_share(values[:, index], labels, training)
+        if not is_wide:
+            return chosen
+        scores = relevance(values[training, len(categories) :], labels[training])
+        best = len(categories) + np.argsort(-scores)[:MOST_COLUMNS]
+        return chosen[:, [*range(len(categories)), *best]]
 
     model = HistGradientBoostingClassifier(
         max_iter=20,

@@ -31,7 +31,7 @@ class Folds:
     @classmethod
     def deal(
         cls, rows: int, probed: np.ndarray, count: int, blocks: np.ndarray | None = None
-    ) -> "Folds":
+    ) -> Folds:
         """Blocks go to the folds in turn, class by class, so that each fold has every class."""
         block = np.arange(rows) if blocks is None else blocks
         _, firsts = np.unique(np.concatenate([block[probed], block]), return_index=True)
@@ -39,7 +39,7 @@ class Folds:
         turn[np.argsort(firsts)] = np.arange(len(firsts))
         return cls(probed, turn[block] % count, blocks)
 
-    def topped_up(self, cells: np.ndarray, least: int) -> "Folds":
+    def topped_up(self, cells: np.ndarray, least: int) -> Folds:
         """With more of the shuffled rows probed, until each cell has `least` or all its own."""
         lacking = least - np.bincount(cells[self.probed], minlength=cells.max() + 1)
         others = np.setdiff1d(np.arange(len(cells)), self.probed, assume_unique=True)

@@ -4,13 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @cache
@@ -43,7 +39,9 @@ def one_thread(api: str) -> AbstractContextManager:
     return _controller(api).select(user_api=api).limit(limits=1)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Map on as many threads as BLAS may use. Each item gets one, so results do not vary."""
     blas = _controller("blas").select(user_api="blas")
     threads = max((library["num_threads"] for library in blas.info()), default=1)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _line_by_line(text: str) -> "pd.DataFrame":
+def _line_by_line(text: str) -> pd.DataFrame:
     import pandas as pd
 
     records = []
@@ -25,7 +25,7 @@ def _line_by_line(text: str) -> "pd.DataFrame":
     return pd.json_normalize(records)
 
 
-def read_json_lines(text: str) -> "pa.Table | pd.DataFrame":
+def read_json_lines(text: str) -> pa.Table | pd.DataFrame:
     try:
         table = arrow_json.read_json(
             pa.BufferReader(text.encode()), arrow_json.ReadOptions(block_size=BLOCK)

@@ -46,7 +46,7 @@ class Picture:
 class Folded:
     kind: ClassVar[str] = "folded"
     summary: str
-    blocks: list["Block"] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
 
 
 Block = Text | Heading | Grid | Picture | Folded

@@ -34,7 +34,7 @@ def _open_cache() -> sqlite3.Connection:
     return cache
 
 
-def _encoder(model: str, *, images: bool) -> "Encoder":
+def _encoder(model: str, *, images: bool) -> Encoder:
     try:
         from prebias.screening.encoders import Encoder
     except ImportError as error:

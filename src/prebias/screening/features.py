@@ -47,19 +47,19 @@ class Features:
             return self.values.T.take(indices, 1 - axis).T
         return self.values.take(indices, axis)
 
-    def pick_rows(self, rows: np.ndarray) -> "Features":
+    def pick_rows(self, rows: np.ndarray) -> Features:
         wide = None if self.wide is None else self.wide[rows]
         return replace(self, values=self._take(rows, 0), wide=wide)
 
-    def beside(self, name: str, numbers: np.ndarray, is_coded: bool = False) -> "Features":
+    def beside(self, name: str, numbers: np.ndarray, is_coded: bool = False) -> Features:
         values = np.column_stack([self.values, numbers])
         coded = [*self.coded, len(self.names)] if is_coded else self.coded
         return replace(self, values=values, names=[*self.names, name], coded=coded)
 
-    def without(self, columns: Collection[int]) -> "Features":
+    def without(self, columns: Collection[int]) -> Features:
         return self.pick([index for index in range(len(self.names)) if index not in columns])
 
-    def pick(self, columns: Sequence[int]) -> "Features":
+    def pick(self, columns: Sequence[int]) -> Features:
         if list(columns) == list(range(len(self.names))):
             return self
         coded = [new for new, old in enumerate(columns) if old in self.coded]

@@ -49,7 +49,7 @@ class GroupsWanted:
         """For a file of arrays: the names that are not of the features' own columns."""
         return [name for name in self.names if not _ARRAY_COLUMN.fullmatch(name)]
 
-    def as_arrays(self, read: Mapping[str, np.ndarray], features: Any) -> "GroupsWanted":
+    def as_arrays(self, read: Mapping[str, np.ndarray], features: Any) -> GroupsWanted:
         """With values in place of every name. `read` holds those of the names `beside`."""
         if self.beside and not read:
             raise InputError(

@@ -137,8 +137,9 @@ def _of_table(
         parts, classes = held_out_parts(points, labels, folds, progress, effort=_LIGHT)
         with one_thread("blas"):
             network = blended(parts, classes, labels, folds)
-        linear = fitting.logistic_scores(points, labels, folds)
-        scores = {NETWORK: network.scores, TREES: trees.result(), LINEAR: linear}
+        scores = {NETWORK: network.scores, TREES: trees.result()}
+        # scikit-learn runs on one thread at a time: it imports late, and fails on half an import.
+        scores[LINEAR] = fitting.logistic_scores(points, labels, folds)
     return {n: replace(network, scores=scores[n], sharpness=s) for n, s in _SHARPNESS.items()}
 
 

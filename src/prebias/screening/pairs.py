@@ -70,4 +70,4 @@ def measure_pairs(
     measures.append(mutual[*pairs.T])
     order = np.lexsort((measures[0], -measures[-1]))
     columns = [*np.array(names, object)[pairs.T], *(measure.round(6) for measure in measures)]
-    return list(map(PairMeasures, *(column[order].tolist() for column in columns)))
+    return list(map(PairMeasures, *(column[order].tolist() for column in columns), strict=True))

@@ -32,7 +32,7 @@ class Blend:
             parts.append(weight * chances.sum(axis=1, where=forecast.classes == label))
         return np.sum(parts, axis=0)
 
-    def only(self, name: str) -> "Blend":
+    def only(self, name: str) -> Blend:
         return Blend(self.forecasts, {name: 1})
 
     def if_raised(self, by: float) -> np.ndarray:

@@ -57,7 +57,7 @@ class Weighed(NamedTuple):
         recalls: np.ndarray,
         outlook: Outlook,
         labels: np.ndarray,
-    ) -> "Weighed":
+    ) -> Weighed:
         weights = weights / weights.mean()
         accuracies = (each[labels].mean() for each in (outlook.recalls, recalls))
         figures = (round(float(each), 4) for each in (weights.min(), weights.max(), *accuracies))

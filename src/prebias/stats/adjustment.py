@@ -24,7 +24,7 @@ class Controls:
     numbers: Sequence[np.ndarray]
     codes: Sequence[np.ndarray]
 
-    def take(self, rows: np.ndarray) -> "Controls":
+    def take(self, rows: np.ndarray) -> Controls:
         return Controls([each[rows] for each in self.numbers], [each[rows] for each in self.codes])
 
 

@@ -153,7 +153,7 @@ class Regression:
             chance = expit(self.matrix @ coefficients)
             slope = self.matrix.T @ (weights * (target - chance)) - self.penalty * coefficients
             step = self._solve(weights * chance * (1 - chance), slope)
-            coefficients += step * min(1, _LONGEST_STEP / max(abs(step).max(), 1e-300))
+            coefficients += step * min(1, _LONGEST_STEP / abs(step).max(initial=1e-300))
             if slope @ step < _CONVERGED * self.basis.rows / len(target):
                 break
         return expit(self.basis.predict(coefficients))

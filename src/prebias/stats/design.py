@@ -34,7 +34,7 @@ class Sample:
     unit_count: int = 0
     residuals: Sequence[np.ndarray] = ()
 
-    def take(self, rows: np.ndarray) -> "Sample":
+    def take(self, rows: np.ndarray) -> Sample:
         return Sample(
             [line[rows] for line in self.values],
             self.weights[rows],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def holm(log10_p: Sequence[float]) -> np.ndarray:
+def holm(log10_p: Sequence[float] | np.ndarray) -> np.ndarray:
     """Adjusted log10 p: a test is flagged when this is at most log10 alpha."""
     logs = np.asarray(log10_p, float)
     order = np.argsort(logs, kind="stable")

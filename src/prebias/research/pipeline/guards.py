@@ -34,7 +34,7 @@ def _provenance(plan: Plan) -> dict[str, Any] | None:
     """That of the results in the folder now, if they are this pipeline's."""
     try:
         stored = read_json(Path(plan.results, "provenance.json"))
-    except (OSError, InputError):
+    except OSError, InputError:
         return None
     is_ours = isinstance(stored, dict) and {"format", "differences", "config"} <= stored.keys()
     return stored if is_ours else None

@@ -180,7 +180,7 @@ class Plan:
                 rows = Counter(
                     r["split"] for r in csv.DictReader(file) if r.get("recipe") == recipe
                 )
-        except (OSError, InputError):
+        except OSError, InputError:
             return set()
         if set(rows) == set(self.study["splits"]):
             return set()

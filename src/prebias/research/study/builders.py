@@ -25,7 +25,7 @@ def builder_file(kind: str) -> Path:
         return Path(source)
     try:
         module = find_spec(source)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         module = None
     if module is None or module.origin is None:
         raise InputError(f"No module {source!r} is installed. For a file, write {source}.py.")

@@ -20,7 +20,7 @@ class Correlation(NamedTuple):
     def estimate(self) -> Estimate:
         return Estimate.of(*self)
 
-    def lead(self, other: "Correlation", sign: int = 1) -> Estimate:
+    def lead(self, other: Correlation, sign: int = 1) -> Estimate:
         """`sign` times this r, less an independent one, on these pairs."""
         draws = sign * self.these - np.roll(other.these, 1)
         return Estimate.of(sign * self.value - other.value, draws)

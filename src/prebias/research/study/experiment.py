@@ -53,7 +53,7 @@ class Experiment:
     measures: Mapping[str, np.ndarray]
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Experiment":
+    def of(cls, table: pd.DataFrame) -> Experiment:
         """From the table that `joined` gives, which has every pair at every split and repeat."""
         table = table.sort_values(["pair", "level", "repeat"])
         pairs, splits, repeats = (table.drop_duplicates(k) for k in ("pair", "level", "repeat"))
@@ -74,7 +74,7 @@ class Experiment:
     def has(self, shares: Iterable[float]) -> bool:
         return set(shares) <= set(self.shares)
 
-    def at(self, shares: Iterable[float]) -> "Experiment":
+    def at(self, shares: Iterable[float]) -> Experiment:
         """Only these splits, in this order."""
         kept = np.array([self.shares.tolist().index(share) for share in shares], int)
         return Experiment(

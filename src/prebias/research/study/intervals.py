@@ -36,11 +36,11 @@ class Estimate(NamedTuple):
     other_high: float = math.nan
 
     @classmethod
-    def exact(cls, value: float) -> "Estimate":
+    def exact(cls, value: float) -> Estimate:
         return cls(float(value), float(value), float(value))
 
     @classmethod
-    def of(cls, value: float, *questions: np.ndarray) -> "Estimate":
+    def of(cls, value: float, *questions: np.ndarray) -> Estimate:
         """From the draws for each question. An interval is stretched to hold the value itself."""
         ends = []
         for draws in questions:
@@ -48,7 +48,7 @@ class Estimate(NamedTuple):
             ends += [np.minimum(low, value), np.maximum(high, value)]
         return cls(*map(float, (value, *ends)))
 
-    def in_points(self) -> "Estimate":
+    def in_points(self) -> Estimate:
         return Estimate(*(100 * x for x in self))
 
     def rounded(self, name: str) -> dict[str, float]:

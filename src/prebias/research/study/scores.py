@@ -34,7 +34,7 @@ class Scores:
         """How many shakes each contrast between repeats gives."""
         return min(len(self.values), _PAIR_GROUPS)
 
-    def at(self, splits: np.ndarray) -> "Scores":
+    def at(self, splits: np.ndarray) -> Scores:
         return Scores(self.values[:, splits], self.classes, self.sides)
 
     @cached_property
