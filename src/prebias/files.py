@@ -117,7 +117,7 @@ def _text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def read_csv(path: PathLike, rows: int | None = None) -> pd.DataFrame:
+def read_csv(path: PathLike, rows: int | None = None) -> "pd.DataFrame":
     """Read a result table, refusing one that is cut short or does not have `rows` rows."""
     import pandas as pd
 

@@ -17,7 +17,10 @@ set-resources:
   measure_sets: {mem_mb: 1500, runtime: 15}
   screen_and_train: {mem_mb: 2000, runtime: 20}
   train_stock_models: {mem_mb: 1500, runtime: 15}
+  train_stock_groups: {mem_mb: 1500, runtime: 120}
   screen_tables: {mem_mb: 1500}
+  screen_groups: {mem_mb: 1500, runtime: 45}
+  screen_random_groups: {mem_mb: 1500, runtime: 45}
   simulate_audits: {runtime: 45}
   simulate_designs: {runtime: 45}
   check_intervals: {runtime: 45}
