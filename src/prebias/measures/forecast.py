@@ -53,7 +53,7 @@ class Effort:
 
 
 FULL = Effort()
-_FOR_PAIRS = Effort(settled=8)
+_FOR_PAIRS = Effort(random_features=256, settled=8)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
