@@ -1,5 +1,6 @@
 """`--embed`. The real encoder is tested only where the extra `embed` is installed."""
 
+import subprocess
 import sys
 
 import numpy as np
@@ -96,3 +97,7 @@ def test_real_models_from_local_folders(tmp_path, photos):
     assert screen(photos, embed=image).classes[0].forecast_recall > 0.9
     with pytest.raises(InputError, match="not a model of images"):
         screen(photos, embed=text)
+
+    command = [sys.executable, "-m", "prebias", "screen", photos, "--embed", image]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stderr == ""

@@ -350,6 +350,12 @@ def sample(
     print(f"Wrote made-up loan applications to {printable(str(file))}.")
 
 
+def _skip_last_collection() -> None:
+    """Not once PyTorch is loaded: it would print a long list of the objects left, as leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     """Exit 2 for bad input, and 3 for a fault of ours: 1 and 4 are always about findings."""
     from prebias.report.words import printable
@@ -358,7 +364,7 @@ def main() -> None:
     # imports and at exit.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
