@@ -15,7 +15,7 @@ set-resources:
   train: {mem_mb: 1500, runtime: 15}
   measure_pairs: {mem_mb: 1500, runtime: 15}
   measure_sets: {mem_mb: 1500, runtime: 15}
-  screen_and_train: {mem_mb: 2000, runtime: 20}
+  screen_and_train: {mem_mb: 2000, runtime: 30}
   train_stock_models: {mem_mb: 1500, runtime: 15}
   train_stock_groups: {mem_mb: 1500, runtime: 120}
   screen_tables: {mem_mb: 1500}
