@@ -16,8 +16,10 @@ demo: .venv/ready
 replicate: .venv/ready
 	$(SNAKEMAKE) $(ARGS)
 
+# Idle threads must sleep and not spin, or the two workers hold each other up.
 test: .venv/ready
-	.venv/bin/python -m pytest --numprocesses 2 $(ARGS)
+	OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive \
+		.venv/bin/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/ready
 	.venv/bin/python -m ruff check .

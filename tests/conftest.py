@@ -1,6 +1,8 @@
+import fcntl
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -59,11 +61,17 @@ def capped():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
-    """A small project that has run to the end, unbroken."""
-    project = Project.create(tmp_path_factory.mktemp("finished"))
-    project.run()
-    return project
+def finished(tmp_path_factory, worker_id):
+    """A small project that has run to the end, unbroken. The workers share it."""
+    own = tmp_path_factory.getbasetemp()
+    record = (own if worker_id == "master" else own.parent) / "finished.txt"
+    with record.open("a", encoding="utf-8") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not record.stat().st_size:
+            project = Project.create(tmp_path_factory.mktemp("finished"))
+            project.run()
+            file.write(str(project.folder))
+    return Project(Path(record.read_text("utf-8")))
 
 
 @pytest.fixture

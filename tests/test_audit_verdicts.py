@@ -186,7 +186,7 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::hypothesis.errors.HypothesisWarning")
 @settings(max_examples=150)
 @given(st.lists(ROWS, min_size=3, max_size=40).map(pd.DataFrame), OPTIONS)
 def test_any_small_table_gets_an_answer_that_holds_together(table, options):

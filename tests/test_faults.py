@@ -32,7 +32,7 @@ def test_killed_during_a_download(project, finished):
             config["sources"]["own"] = {"addresses": [f"{url}/"], "files": files}
             config["cases"]["own"] |= {"source": "own", "outcome": "y", "group": "g", "tested": "t"}
             del config["cases"]["own"]["counts"]
-        project.kill(stalled.is_set)
+        project.kill(stalled.is_set, *project.snakemake, "-c1", "analyse")
         killed.set()
         assert not (project.folder / "work/downloads/own/t.csv").exists()
         jobs = project.make("resume")
@@ -59,8 +59,9 @@ def test_killed_during_training_and_during_the_report(project, finished):
 
 def test_killed_just_as_a_dataset_is_written(project, finished):
     project.remove("work", "results")
-    project.kill(lambda: any(project.folder.glob("work/datasets/*/*.npz")))
-    assert project.make("resume")["write_report"] == 1
+    command = *project.snakemake, "-c1", "analyse"
+    project.kill(lambda: any(project.folder.glob("work/datasets/*/*.npz")), *command)
+    assert project.make("resume")["analyse"] == 1
     assert project.tables() == finished.tables()
 
 

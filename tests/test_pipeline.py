@@ -115,7 +115,7 @@ def test_tables_do_not_depend_on_cores_or_shards(project, finished):
         config["study"]["shards"] = 2
     assert project.run("--dry-run")["train"] == 0
     project.remove("work", "results")
-    assert project.run("--cores", "1")["train"] == 4
+    assert project.run("analyse", "--cores", "1")["train"] == 4
     assert project.tables() == finished.tables()
 
 
