@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from prebias.files import read_json, write_csv, write_json
-from prebias.report.content import Grid, Text
+from prebias.report.content import Folded, Grid, Text
 from prebias.research.pages.replication_page import replication_blocks
 from prebias.research.pages.results import Results
+from prebias.research.pages.verdicts_page import verdict_blocks
 from prebias.research.replication.analysis import analyse
 from prebias.research.replication.claims import judged, published_claims
 from prebias.research.replication.kardis_statistics import KardisStatistics
@@ -120,3 +121,12 @@ def test_an_added_split_leaves_the_verdicts_and_is_shown_beside_them(results, tm
     paper, full, everything = grid.rows
     assert (paper[1], everything[1]) == ("6", "7")
     assert paper[2:] == full[2:] != everything[2:]
+
+
+def test_a_run_that_is_not_the_paper_s_lists_only_claims_with_a_value():
+    run = Results(ROOT / "results/models")
+    for measured in (0, 3):
+        run.claims["replicated"] = [0.5] * measured + [math.nan] * (len(run.claims) - measured)
+        folds = [block for block in verdict_blocks(run) if isinstance(block, Folded)]
+        assert len(folds) == bool(measured)
+        assert sum(len(fold.blocks[0].rows) for fold in folds) == measured

@@ -31,6 +31,12 @@ def _case_caption(case: Mapping[Any, Any], shares: pd.DataFrame) -> str:
 
 def kardis_blocks(results: Results) -> Iterator[Block]:
     yield Heading("The kardis test")
+    yield Text(
+        "The test asks whether a group's outcomes could have come by chance from given shares, "
+        "called the null. These are often another group's shares. Its answer, the kardis or κ "
+        "(kappa), is small when chance is a poor explanation. The closest plausible shares are "
+        "the nearest to the null that would explain the outcomes."
+    )
     cases = results.tables["audit/kardis.csv"].to_dict("records")
     cases = [case for case in cases if case["case"] in results.cases]
     shares = results.tables["audit/distributions.csv"]

@@ -86,7 +86,7 @@ def _pair_method(results: Results) -> Iterator[Block]:
 def _provenance(results: Results) -> Iterator[Block]:
     provenance = results.provenance
     versions = ", ".join(f"{name} {version}" for name, version in provenance["versions"].items())
-    yield Text(f"Run on {provenance['platform']} with {versions}.", "note")
+    yield Text(f"Analysed on {provenance['platform']} with {versions}.", "note")
     if results.is_older:
         yield Text(
             "These tables were saved in an earlier format, and are left as they were. Intervals "

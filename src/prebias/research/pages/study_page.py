@@ -163,7 +163,7 @@ def best_predictor(study: Study, pool: str = ALL_SPLITS) -> str:
         return (
             f"the {MEASURES[first].lower()} predicts best, with r = {number(best['pearson'], 3)}."
         )
-    return f"these {best['points']} pairs cannot show which measure is the better predictor."
+    return f"these {best['points']} pairs cannot show which measure is best for classes in general."
 
 
 def _measures(study: Study) -> Iterator[Block]:

@@ -130,6 +130,27 @@ def _shortfalls(claims: pd.DataFrame) -> Iterator[Block]:
         yield Text(f"Differs. {' '.join(numbers)} {reason}", "note")
 
 
+def _judged(results: Results, paper: str, claims: pd.DataFrame) -> Iterator[Block]:
+    yield Heading(_PAPERS[paper], 3)
+    yield _grid(headlines := _headlines(claims))
+    remarks = headlines["note"].fillna("").unique()
+    yield from (Text(remark, "note") for remark in remarks if remark)
+    yield from _shortfalls(claims)
+    yield Folded(f"All {counted(len(claims), 'claim')}", [_grid(claims)])
+    if paper == STUDY:
+        yield from _like_for_like(results)
+        yield from _other_classes(claims)
+
+
+def _unjudged(paper: str, claims: pd.DataFrame) -> Iterator[Block]:
+    """A run that is not the paper's lists only the claims that it has a value for."""
+    measured = claims.dropna(subset="replicated")
+    if not measured.empty:
+        yield Heading(_PAPERS[paper], 3)
+        title = f"This run has a value for {len(measured)} of its {len(claims)} claims"
+        yield Folded(title, [_grid(measured)])
+
+
 def verdict_blocks(results: Results) -> Iterator[Block]:
     claims = {paper: results.claims[results.claims["paper"] == paper] for paper in results.papers}
     yield Heading("Verdicts")
@@ -138,14 +159,7 @@ def verdict_blocks(results: Results) -> Iterator[Block]:
     if not all(results.differences[paper] for paper in claims):
         yield Text(RULE, "note")
     for paper, table in claims.items():
-        is_judged = not results.differences[paper]
-        yield Heading(_PAPERS[paper], 3)
-        if is_judged:
-            yield _grid(headlines := _headlines(table))
-            remarks = headlines["note"].fillna("").unique()
-            yield from (Text(remark, "note") for remark in remarks if remark)
-            yield from _shortfalls(table)
-        yield Folded(f"All {counted(len(table), 'claim')}", [_grid(table)])
-        if is_judged and paper == STUDY:
-            yield from _like_for_like(results)
-            yield from _other_classes(table)
+        if results.differences[paper]:
+            yield from _unjudged(paper, table)
+        else:
+            yield from _judged(results, paper, table)
